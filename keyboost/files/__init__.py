@@ -1,0 +1,30 @@
+"""Documents in, results out. Every format is read into a `Table` and written from one."""
+
+from keyboost.files.atomic import atomic_write
+from keyboost.files.corpus import Corpus, read_corpus, read_labels, stream_corpus
+from keyboost.files.decoding import read_text
+from keyboost.files.formats import read_table, write_table
+from keyboost.files.options import ReadOptions
+from keyboost.files.paths import StrPath, check_paths
+from keyboost.files.result import Predictions, Result, check_fits, read_result, write_result
+from keyboost.files.table import Table
+
+__all__ = [
+    "Corpus",
+    "Predictions",
+    "ReadOptions",
+    "Result",
+    "StrPath",
+    "Table",
+    "atomic_write",
+    "check_fits",
+    "check_paths",
+    "read_corpus",
+    "read_labels",
+    "read_result",
+    "read_table",
+    "read_text",
+    "stream_corpus",
+    "write_result",
+    "write_table",
+]

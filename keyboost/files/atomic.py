@@ -1,0 +1,77 @@
+"""Writing a file so that it is either the earlier one or the new one, never a part."""
+
+import gzip
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from keyboost.errors import KeyboostError
+from keyboost.files.paths import StrPath, follow_links, is_device, is_gzipped, is_standard_stream
+
+GZIP_LEVEL = 6  # The gzip command's own default; Python's 9 is much slower for little gain.
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """Yield a binary file that takes the place of `path` once the block has run to its end."""
+    try:
+        with _open(path) as file:
+            yield file
+            file.flush()
+    except BrokenPipeError:
+        raise  # The reader has had enough (`| head`), which is nobody's mistake.
+    except OSError as error:
+        raise KeyboostError(
+            f"cannot write {os.fspath(path)}: {error.strerror or error}; check that there is free "
+            "space and that the file is neither read-only nor open in another program"
+        ) from error
+
+
+@contextmanager
+def open_output(path: StrPath) -> Iterator[BinaryIO]:
+    """Like `atomic_write`, and packed if the name ends in `.gz`."""
+    with atomic_write(path) as file:
+        if is_gzipped(path):
+            # With no name and no time in the header, equal content gives equal bytes.
+            with gzip.GzipFile("", "wb", GZIP_LEVEL, file, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield file
+
+
+def to_utf8(text: str) -> bytes:
+    r"""A lone surrogate, which UTF-8 cannot hold, is spelt as JSON spells it: `\ud83d`."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _open(path: StrPath) -> AbstractContextManager[BinaryIO]:
+    if is_standard_stream(path) or os.fspath(path) in ("/dev/stdout", "/dev/fd/1"):
+        return _standard_output()  # Opening it again would empty a file that `>>` appends to.
+    if is_device(Path(path)):
+        return Path(path).open("wb")
+    return _replacement(follow_links(path))
+
+
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    sys.stdout.flush()
+    yield sys.stdout.buffer
+
+
+@contextmanager
+def _replacement(target: Path) -> Iterator[BinaryIO]:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Not from `tempfile`, whose files ignore the umask.
+    draft = target.with_name(f".keyboost-{os.urandom(8).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with suppress(OSError):  # No earlier file, or a disk that keeps no permissions.
+                shutil.copymode(target, draft)
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

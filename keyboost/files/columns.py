@@ -1,0 +1,106 @@
+"""Which columns hold the text, and which the gold label."""
+
+import logging
+import re
+from statistics import median
+
+from keyboost.errors import KeyboostError
+from keyboost.files import toutiao
+from keyboost.files.options import ReadOptions
+from keyboost.files.table import RESULT_COLUMNS, Table, name_key
+
+logger = logging.getLogger(__name__)
+
+TEXT_NAMES = frozenset(
+    {"text", "content", "body", "document", "sentence", "title", "headline", "abstract"}
+    | {"description", "comment", "review", "message", "question", "tweet", "feedback"}
+    | {"文本", "内容", "正文", "句子", "标题", "摘要", "描述", "简介", "评论", "问题"}
+    | {"內容", "標題", "評論"}
+)
+GOLD_NAMES = frozenset(
+    {"gold", "label", "category", "class", "标签", "类别", "分类", "標籤", "類別", "分類"}
+)
+NEVER_GUESSED = GOLD_NAMES | set(map(name_key, RESULT_COLUMNS))
+# A column is obviously the text if it holds this many times the prose of any other.
+OBVIOUS_LEAD = 3
+# Words with a space between them, or a script that needs none; not ids, dates or addresses.
+PROSE = re.compile(r"[^\W\d]\W*\s|\s[^\W\d]|[^\x00-\x7f]{2}")
+# Names of columns are shorter than this, unless they are identifiers such as `customer_remarks`.
+SHORTEST_DOCUMENT = 10
+
+
+def gold_index(table: Table, options: ReadOptions) -> int | None:
+    if options.gold_column:
+        return table.index(options.gold_column)
+    return table.index(toutiao.GOLD_FIELD) if toutiao.has_fields(table) else None
+
+
+def text_indices(table: Table, options: ReadOptions) -> list[int]:
+    """The columns that the user gave, or else the obvious one."""
+    gold = gold_index(table, options)
+    if options.text_columns:
+        indices = list(dict.fromkeys(map(table.index, options.text_columns)))
+    elif toutiao.has_fields(table):
+        indices = [index for index in map(table.index, toutiao.TEXT_FIELDS) if index != gold]
+    else:
+        indices = [_obvious_text_index(table, gold)]
+    if gold in indices:
+        raise KeyboostError(
+            f"column {table.header[gold]!r} of {table.source} holds the gold labels, so it cannot "
+            f"be text; give --text-column another of: {table.list_columns()}"
+        )
+    if not options.column_names:
+        _check_header_is_no_document(table, indices[0])
+    if not options.text_columns and len(table.header) > 1:
+        names = " and ".join(repr(table.header[index]) for index in indices)
+        logger.info("Taking the text of %s from %s", table.source, names)
+    return indices
+
+
+def obvious_gold_index(table: Table) -> int:
+    """For a file that is there to give labels: its only column, or the one that is named so."""
+    named = [index for index, name in enumerate(table.header) if name_key(name) in GOLD_NAMES]
+    if len(named) == 1:
+        return named[0]
+    if len(table.header) == 1:
+        return 0
+    raise KeyboostError(
+        f"it is not obvious which column of {table.source} holds the labels; "
+        f"give --gold-column one of: {table.list_columns()}"
+    )
+
+
+def _obvious_text_index(table: Table, gold: int | None) -> int:
+    keys = {
+        index: key
+        for index, key in enumerate(map(name_key, table.header))
+        if index != gold and key not in NEVER_GUESSED
+    }
+    if len(keys) == 1:
+        return next(iter(keys))
+    prose = {index: sum(map(len, filter(PROSE.search, table.sample(index)))) for index in keys}
+    most_prose = max(prose.values(), default=0)
+    wordy = [index for index in keys if OBVIOUS_LEAD * prose[index] >= most_prose]
+    named = [index for index in keys if keys[index] in TEXT_NAMES]
+    obvious = [index for index in named if keys[index] == "text"] or named or wordy
+    if len(obvious) == 1 and (obvious[0] in wordy or keys[obvious[0]] == "text"):
+        return obvious[0]
+    raise KeyboostError(
+        f"it is not obvious which column of {table.source} holds the text; "
+        f"give --text-column one or more of: {table.list_columns()}"
+    )
+
+
+def _check_header_is_no_document(table: Table, text_index: int) -> None:
+    """A first row that was wrongly taken for the header would be missing from the result."""
+    name = table.header[text_index]
+    if name_key(name) in TEXT_NAMES:
+        return
+    lengths = list(map(len, table.sample(text_index))) or [0]
+    is_as_long_as_a_text = len(name) >= max(SHORTEST_DOCUMENT, median(lengths) / 2)
+    recurs = any(own in table.sample(index) for index, own in enumerate(table.header))
+    if recurs or (is_as_long_as_a_text and PROSE.search(name)):
+        raise KeyboostError(
+            f"the header of {table.source} looks like a row of data ({table.list_columns()}); "
+            "pass --no-header, or give --text-column a name if it is the header"
+        )

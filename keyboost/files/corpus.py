@@ -1,0 +1,68 @@
+"""The documents of a file, with their gold labels if it has any."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from keyboost.files import columns
+from keyboost.files.formats import read_batches, read_whole
+from keyboost.files.options import DEFAULT_OPTIONS, ReadOptions
+from keyboost.files.paths import StrPath
+from keyboost.files.table import RESULT_COLUMNS, Table, is_result_header
+
+
+class Corpus:
+    """A table seen as documents. Texts and gold labels are worked out when first asked for."""
+
+    def __init__(self, table: Table, options: ReadOptions = DEFAULT_OPTIONS) -> None:
+        self.table = table
+        self.options = options
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def text_indices(self) -> list[int]:
+        return columns.text_indices(self.table, self.options)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """One for each row, and "" for an empty one."""
+        return self.table.texts(self.text_indices)
+
+    @cached_property
+    def gold(self) -> list[str] | None:
+        index = columns.gold_index(self.table, self.options)
+        return None if index is None else labels_in(self.table, index)
+
+
+def read_corpus(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
+    return _corpus_of(read_whole(path, options), options)
+
+
+def stream_corpus(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Corpus]:
+    """Yield the rows of `read_corpus` in one or more batches of bounded size."""
+    text_indices = None
+    for table in read_batches(path, options):
+        batch = _corpus_of(table, options, text_indices)
+        text_indices = batch.text_indices
+        yield batch
+
+
+def read_labels(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
+    """One label a line, or the gold column of a table or a Toutiao file."""
+    table = read_whole(path, options)
+    index = columns.gold_index(table, options)
+    return labels_in(table, columns.obvious_gold_index(table) if index is None else index)
+
+
+def labels_in(table: Table, index: int) -> list[str]:
+    return [label.strip() for label in table.texts([index])]
+
+
+def _corpus_of(table: Table, options: ReadOptions, text_indices: list[int] | None = None) -> Corpus:
+    if is_result_header(table.header):  # An earlier run's labels are no part of the documents.
+        table = table.without(map(table.index, RESULT_COLUMNS))
+    corpus = Corpus(table, options)
+    # Settled now, so that a mistake in the columns is reported before any work.
+    corpus.text_indices = text_indices or columns.text_indices(table, options)
+    return corpus

@@ -1,0 +1,151 @@
+"""From a file's bytes to its text."""
+
+import codecs
+import gzip
+import logging
+import math
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from io import BufferedIOBase
+from pathlib import Path
+from typing import IO
+
+from keyboost.errors import KeyboostError
+from keyboost.files import limits
+from keyboost.files.paths import StrPath, is_gzipped, is_standard_stream, source_name
+
+logger = logging.getLogger(__name__)
+
+# In order of trust, with the names that users know. GB18030 is a superset of GBK.
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GBK"}
+BYTE_ORDER_MARK = "\ufeff"
+# English in UTF-16 is also valid UTF-8, with a NUL beside each letter.
+UNMARKED_UTF_16 = re.compile("\0?(?:[^\0]\0){8}")
+
+
+def read_text(path: StrPath, encoding: str | None = None) -> str:
+    r"""The whole of a small file, with `\n` for its line ends."""
+    text = ""
+    for piece in _decode(path, encoding):
+        text += piece
+        limits.check_document_size(len(text), source_name(path))
+    return re.sub(r"\r*\n|\r", "\n", text)
+
+
+def read_blocks(path: StrPath, encoding: str | None) -> Iterator[str]:
+    r"""Yield a file's text in blocks of whole lines, each ending in `\n`."""
+    lines_read, unfinished, line_end = 0, "", None
+    for piece in _decode(path, encoding):
+        # A carriage return is part of the text, unless the file has no other line ends.
+        line_end = line_end or ("\r" if "\r" in piece and "\n" not in piece else "\n")
+        text = unfinished + piece.replace(line_end, "\n")
+        # Only the first line can be longer than a piece.
+        first_length = text.find("\n") if "\n" in text else len(text)
+        limits.check_document_size(first_length, f"line {lines_read + 1:,} of {source_name(path)}")
+        cut = text.rfind("\n") + 1
+        block, unfinished = text[:cut], text[cut:]
+        if block:
+            lines_read += block.count("\n")
+            yield block
+    if unfinished:
+        yield unfinished + "\n"
+
+
+def check_gzip_size(path: StrPath) -> None:
+    """Refuse a gzipped file that is too large to hold, without holding any of it."""
+    if is_gzipped(path) and Path(path).is_file():
+        packed_size = Path(path).stat().st_size
+        with reading(path), _open(path) as file:
+            reached = file.seek(limits.max_unpacked_size(packed_size) + 1)
+        limits.check_unpacked_size(reached, packed_size, source_name(path))
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[None]:
+    """Turn a failure to read `path` into a message."""
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise KeyboostError(
+            f"{source_name(path)} is not a whole gzip file ({error}); "
+            "fetch it again, or drop .gz from its name if it is not packed"
+        ) from error
+    except OSError as error:
+        raise KeyboostError(
+            f"cannot read {source_name(path)}: {error.strerror or error}; check the path"
+        ) from error
+
+
+def _open(path: StrPath) -> AbstractContextManager[IO[bytes] | BufferedIOBase]:
+    if is_standard_stream(path):
+        return nullcontext(sys.stdin.buffer)
+    return gzip.open(path) if is_gzipped(path) else Path(path).open("rb")
+
+
+def _decode(path: StrPath, encoding: str | None) -> Iterator[str]:
+    """Yield the text in pieces of bounded size, cut anywhere."""
+    source = source_name(path)
+    with reading(path), _open(path) as file:
+        data = file.read(limits.BATCH_SIZE)
+        encoding = encoding or ("utf_8" if is_standard_stream(path) else _detect(data, source))
+        decoder = _decoder(encoding)
+        bytes_read = 0
+        while True:
+            is_last = len(data) < limits.BATCH_SIZE
+            try:
+                piece = decoder.decode(data, is_last)
+            except UnicodeError as error:
+                offset = bytes_read + getattr(error, "start", 0)
+                raise KeyboostError(
+                    f"{source} is not {ENCODINGS.get(encoding, encoding)} text near byte "
+                    f"{offset + 1:,}; save it as UTF-8, or name its encoding with --encoding "
+                    "(such as cp1252, gbk or big5)"
+                ) from error
+            if not bytes_read and UNMARKED_UTF_16.match(piece):
+                raise KeyboostError(
+                    f"{source} looks like UTF-16 without a byte-order mark; "
+                    "pass --encoding utf-16-le or --encoding utf-16-be"
+                )
+            yield piece if bytes_read else piece.removeprefix(BYTE_ORDER_MARK)
+            if is_last:
+                return
+            bytes_read += len(data)
+            data = file.read(limits.BATCH_SIZE)
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        "".encode(encoding)  # Unlike the look-up below, this refuses codecs such as `hex`.
+    except LookupError as error:
+        raise KeyboostError(
+            f"{encoding!r} is not an encoding; expected a name such as utf-8, gbk or utf-16"
+        ) from error
+    return codecs.getincrementaldecoder(encoding)("surrogatepass")
+
+
+def _detect(start: bytes, source: str) -> str:
+    from charset_normalizer import from_bytes
+
+    # The library scores how tidy a text looks, and by that takes emoji in UTF-8 for GBK.
+    # So we ask it for every encoding that fits, tidy or not, and keep our own order.
+    matches = from_bytes(
+        _whole_characters(start),
+        cp_isolation=list(ENCODINGS),
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    fitting = {match.encoding for match in matches}
+    encoding = next((name for name in ENCODINGS if name in fitting), "utf_8")
+    if encoding != "utf_8":
+        logger.info("Reading %s as %s (--encoding overrides this)", source, ENCODINGS[encoding])
+    return encoding
+
+
+def _whole_characters(start: bytes) -> bytes:
+    """A sample that ends in half a character would fit no encoding."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return start[: len(codecs.BOM_UTF16)]
+    return start if len(start) < limits.BATCH_SIZE else start[: start.rfind(b"\n") + 1]

@@ -1,0 +1,150 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import BinaryIO
+
+from keyboost.errors import KeyboostError
+from keyboost.files import limits
+from keyboost.files.atomic import to_utf8
+from keyboost.files.decoding import BYTE_ORDER_MARK, read_blocks
+from keyboost.files.header import LAYOUT_ROWS, extent, find_header, tabulate
+from keyboost.files.options import ReadOptions
+from keyboost.files.paths import StrPath, source_name
+from keyboost.files.table import Cell, Row, Table, as_text, is_result_header
+
+DELIMITERS = ",;\t|"
+# Stand-ins for what the csv module refuses: NUL (in Python 3.10), a carriage return outside
+# quotes, and having no delimiter. Unicode reserves these characters for such internal use.
+NUL, CARRIAGE_RETURN, NO_DELIMITER = "\ufdd0", "\ufdd1", "\ufdd2"
+LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\r?\n)")
+EXCEL_DELIMITER_LINE = re.compile(r"sep=(.)\r?\n")
+# Any of the delimiters, since Excel chooses among them by the user's region.
+NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
+# Text that already has apostrophes before a formula gets one more, so that undoing is exact.
+FORMULA = re.compile(r"'*[-+=@\t\r]")
+NUMBER = re.compile(r"[-+][.,]?\d[\d.,]*(?:[eE][-+]?\d+)?%?")
+
+
+def read(path: StrPath, options: ReadOptions, delimiter: str) -> Iterator[Table]:
+    return parse(source_name(path), read_blocks(path, options.encoding), delimiter, options)
+
+
+def parse(
+    source: str, blocks: Iterable[str], delimiter: str, options: ReadOptions
+) -> Iterator[Table]:
+    """`delimiter` is what the file's name promises; its content has the last word."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT_CHARACTERS))
+    lines = chain.from_iterable(map(_masked_lines, blocks))
+    start = list(islice(lines, limits.SAMPLE_ROWS))
+    if start and (declared := EXCEL_DELIMITER_LINE.fullmatch(start[0])):
+        delimiter, start = declared[1], start[1:]
+    elif delimiter == ",":
+        delimiter = _choose_delimiter(start, options)
+    lines = chain(start, lines)
+    rows = _tsv_rows(lines) if delimiter == "\t" else _csv_rows(lines, delimiter, source)
+    for table in tabulate(source, map(_unmasked, rows), options):
+        yield without_apostrophes(table) if is_result_header(table.header) else table
+
+
+def write(file: BinaryIO, header: Sequence[str], rows: Iterable[Row], delimiter: str) -> None:
+    file.write(to_utf8(BYTE_ORDER_MARK))  # Without it, Excel reads the file in a local encoding.
+    for row in chain([header], rows):
+        # The csv module of Python 3.10 cannot write a NUL.
+        file.write(to_utf8(delimiter.join(map(_format_cell, row)) + "\n"))
+
+
+def without_apostrophes(table: Table) -> Table:
+    """Undo the one change that `write` makes to a cell."""
+
+    def restore(cell: Cell) -> str:
+        text = as_text(cell)
+        return text[1:] if text.startswith("'") and _is_formula(text[1:]) else text
+
+    rows = [list(map(restore, row)) for row in table.rows()]
+    return Table(table.source, list(map(restore, table.header)), rows)
+
+
+def _is_formula(text: str) -> bool:
+    return bool(FORMULA.match(text)) and not NUMBER.fullmatch(text)
+
+
+def _format_cell(cell: Cell) -> str:
+    text = as_text(cell)
+    if _is_formula(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
+
+
+def _masked_lines(block: str) -> Iterator[str]:
+    masked = LONE_CARRIAGE_RETURN.sub(CARRIAGE_RETURN, block.replace("\0", NUL))
+    return io.StringIO(masked, newline="\n")
+
+
+def _unmasked(row: list[str]) -> Row:
+    return [cell.replace(NUL, "\0").replace(CARRIAGE_RETURN, "\r") for cell in row]
+
+
+def _choose_delimiter(lines: list[str], options: ReadOptions) -> str:
+    """The delimiter that gives the most rows the same width as the header, and then most cells."""
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        try:
+            rows = list(islice(csv.reader(lines, delimiter=delimiter), LAYOUT_ROWS))
+        except csv.Error:  # An overlong cell, which the real reading reports.
+            return 0, 0
+        if not any(map(extent, rows)):
+            return 0, 0
+        rows = rows[find_header(rows, options) :]
+        width = len(rows[0])
+        return (sum(len(row) == width for row in rows), width) if width > 1 else (0, 0)
+
+    best = max(DELIMITERS, key=fit)
+    return best if any(fit(best)) else NO_DELIMITER
+
+
+def _csv_rows(lines: Iterator[str], delimiter: str, source: str) -> Iterator[list[str]]:
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    lines_read = 0
+    try:
+        for row in reader:
+            lines_read = reader.line_num
+            yield row
+    except csv.Error as error:
+        problem = str(error).replace(NO_DELIMITER, "a line end")
+        raise KeyboostError(
+            f"the row at line {lines_read + 1:,} of {source} is not valid CSV ({problem}); "
+            'close its quotes, and write a quote inside a cell as ""'
+        ) from error
+
+
+def _tsv_rows(lines: Iterator[str]) -> Iterator[list[str]]:
+    """Excel quotes cells in TSV and most programs do not, so a quote counts only if it adds up."""
+    pending: list[str] = []  # Lines that a failed attempt read ahead, the next one last.
+
+    def take(taken: list[str]) -> Iterator[str]:
+        while line := (pending.pop() if pending else next(lines, "")):
+            taken.append(line)
+            yield line
+
+    while True:
+        taken: list[str] = []
+        try:
+            row = next(csv.reader(take(taken), delimiter="\t", strict=True))
+        except StopIteration:
+            return
+        except csv.Error:
+            row = None
+        if row is None or _are_whole_rows(taken):
+            pending += reversed(taken[1:])
+            row = taken[0].rstrip("\r\n").split("\t")
+        yield row
+
+
+def _are_whole_rows(lines: list[str]) -> bool:
+    """Whether lines that a pair of quotes would make one row are rather a row each."""
+    tab_counts = [line.count("\t") for line in lines if line.strip("\r\n")]
+    return len(tab_counts) > 1 and min(tab_counts) == max(tab_counts) > 0

@@ -1,0 +1,87 @@
+"""The format that a path names, and reading and writing a table in it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import BinaryIO, NamedTuple
+
+from keyboost.errors import KeyboostError
+from keyboost.files import delimited, excel, folder, json_lines, lines
+from keyboost.files.atomic import open_output
+from keyboost.files.decoding import check_gzip_size
+from keyboost.files.options import DEFAULT_OPTIONS, ReadOptions
+from keyboost.files.paths import StrPath, extension, is_folder, is_gzipped
+from keyboost.files.table import Row, Table, concatenate, is_result_header
+
+
+class TableFormat(NamedTuple):
+    read: Callable[[StrPath, ReadOptions], Iterator[Table]]
+    write: Callable[[BinaryIO, Sequence[str], Iterable[Row]], None]
+
+
+CSV = TableFormat(partial(delimited.read, delimiter=","), partial(delimited.write, delimiter=","))
+TSV = TableFormat(partial(delimited.read, delimiter="\t"), partial(delimited.write, delimiter="\t"))
+JSON_LINES = TableFormat(json_lines.read, json_lines.write)
+EXCEL = TableFormat(excel.read, excel.write)
+TABLE_FORMATS = {
+    ".csv": CSV,
+    ".tsv": TSV,
+    ".jsonl": JSON_LINES,
+    ".ndjson": JSON_LINES,
+    ".json": JSON_LINES,
+    ".xlsx": EXCEL,
+}
+# Any other extension means lines of text, but these promise something else.
+UNSUPPORTED = frozenset(
+    {".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".doc", ".docx", ".pdf", ".pkl"}
+    | {".zip", ".rar", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"}
+)
+
+
+def table_format(path: StrPath) -> TableFormat | None:
+    """None stands for lines of text."""
+    suffix = extension(path)
+    if suffix in UNSUPPORTED or (suffix == ".xlsx" and is_gzipped(path)):
+        raise KeyboostError(
+            f"{os.fspath(path)} names a format that keyboost does not use for documents; expected "
+            f".txt, {', '.join(TABLE_FORMATS)}: convert the file, or check the order of arguments"
+        )
+    return TABLE_FORMATS.get(suffix)
+
+
+def read_batches(path: StrPath, options: ReadOptions) -> Iterator[Table]:
+    """Yield at least one batch."""
+    if is_folder(path):
+        return folder.read(path, options)
+    form = table_format(path)
+    return form.read(path, options) if form else lines.read(path, options)
+
+
+def read_whole(path: StrPath, options: ReadOptions) -> Table:
+    check_gzip_size(path)
+    return concatenate(read_batches(path, options))
+
+
+def read_table(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Table:
+    """Read a table such as `write_table` writes. A text file is taken to be TSV."""
+    form = table_format(path) or TSV
+    check_gzip_size(path)
+    table = concatenate(form.read(path, options))
+    if form in (CSV, TSV) and not is_result_header(table.header):  # A result's are gone already.
+        return delimited.without_apostrophes(table)
+    return table
+
+
+def write_table(
+    path: StrPath,
+    header: Sequence[str],
+    rows: Iterable[Row],
+    choices: Mapping[str, Sequence[str]] | None = None,
+) -> None:
+    """A text file is written as TSV. In xlsx, `choices` gives the named columns a drop-down."""
+    form = table_format(path) or TSV
+    with open_output(path) as file:
+        if form is EXCEL:
+            excel.write(file, header, rows, choices)
+        else:
+            form.write(file, header, rows)

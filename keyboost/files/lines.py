@@ -1,0 +1,104 @@
+"""Text files with one document a line: plain, in tab-separated columns, or in Toutiao's form."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from statistics import mode
+
+from keyboost.files import delimited, limits, toutiao
+from keyboost.files.decoding import read_blocks
+from keyboost.files.options import ReadOptions
+from keyboost.files.paths import StrPath, source_name
+from keyboost.files.table import Row, Table, numbered_header
+
+logger = logging.getLogger(__name__)
+
+
+class PlainLines(Table):
+    def cells_of(self, record: str) -> Row:
+        return [record]
+
+    def lines(self) -> Iterable[str]:
+        return self.records
+
+    def texts(self, indices: Sequence[int]) -> list[str]:
+        return self.records
+
+
+@dataclass
+class TabbedLines(Table):
+    """Columns with no header and no quoting. Surplus tabs belong to the longest column."""
+
+    longest: int
+
+    def cells_of(self, record: str) -> Row:
+        *before, rest = record.split("\t", self.longest)
+        return before + rest.rsplit("\t", len(self.header) - self.longest - 1)
+
+    def lines(self) -> Iterable[str]:
+        return self.records
+
+
+def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
+    source = source_name(path)
+    blocks = read_blocks(path, options.encoding)
+    first_block = next(blocks, "")
+    blocks = chain([first_block], blocks)
+    sample = sample_of(split_lines(first_block))
+    is_toutiao = toutiao.is_form_of(sample)
+    if options.header and options.column_names and not is_toutiao:
+        # A column's name implies a header, as in Excel's "Unicode Text".
+        return delimited.parse(source, blocks, "\t", options)
+    batches = _in_batches(blocks)
+    if sample and all("\t" in line.rpartition(toutiao.SEPARATOR)[2] for line in sample):
+        if is_toutiao:
+            logger.info("Leaving out the earlier label that ends each line of %s", source)
+            batches = (split_labels(batch)[0] for batch in batches)
+        elif not options.columns:
+            logger.warning(
+                "Every line of %s has a tab, and the whole line is taken as text; "
+                "if these are columns, give --text-column a number",
+                source,
+            )
+    return map(form_of(source, sample, options), batches)
+
+
+def form_of(source: str, sample: list[str], options: ReadOptions) -> Callable[[list[str]], Table]:
+    """Decide, once for a file, how its lines become a table."""
+    if toutiao.is_form_of(sample):
+        return partial(toutiao.ToutiaoLines, source, list(toutiao.FIELDS))
+    if not (options.columns and sample):
+        return partial(PlainLines, source, ["text"])
+    rows = [line.split("\t") for line in sample]
+    width = mode(map(len, rows))
+    lengths = [sum(len(row[i]) for row in rows if len(row) == width) for i in range(width)]
+    return partial(TabbedLines, source, numbered_header(width), longest=lengths.index(max(lengths)))
+
+
+def sample_of(lines: list[str]) -> list[str]:
+    return list(islice(filter(str.strip, lines), limits.SAMPLE_ROWS))
+
+
+def split_lines(block: str) -> list[str]:
+    """Unlike `str.splitlines`, this starts no row at U+2028, a form feed or a carriage return."""
+    lines = block.split("\n")[:-1]
+    return [line.rstrip("\r") for line in lines] if "\r" in block else lines
+
+
+def split_labels(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Part `<line><TAB><label>`. An editor may have trimmed the tab before an empty label."""
+    inputs, labels = [], []
+    for line in lines:
+        start, tab, label = line.rpartition("\t")
+        inputs.append(start if tab else line)
+        labels.append(label if tab else "")
+    return inputs, labels
+
+
+def _in_batches(blocks: Iterable[str]) -> Iterator[list[str]]:
+    for lines in map(split_lines, blocks):
+        # Only an empty file gives a block without lines, and it is one empty batch.
+        for start in range(0, len(lines) or 1, limits.BATCH_ROWS):
+            yield lines[start : start + limits.BATCH_ROWS]

@@ -1,0 +1,119 @@
+"""What a path stands for, and the checks made on paths before any work starts."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from keyboost.errors import KeyboostError
+
+StrPath = str | os.PathLike[str]
+
+
+def is_standard_stream(path: StrPath) -> bool:
+    return os.fspath(path) == "-"
+
+
+def is_gzipped(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+def is_folder(path: StrPath) -> bool:
+    return not is_standard_stream(path) and os.path.isdir(path)  # noqa: PTH112 (never raises)
+
+
+def is_device(path: Path) -> bool:
+    """Whether the path is a terminal, a pipe or the like, which is written to and not replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def extension(path: StrPath) -> str:
+    """The extension that names the format: `.csv` for `Posts.CSV.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def source_name(path: StrPath) -> str:
+    """What messages call an input."""
+    return "standard input" if is_standard_stream(path) else os.fspath(path)
+
+
+def follow_links(path: StrPath) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises RuntimeError on a loop of links.
+
+
+def folder_documents(folder: Path) -> list[Path]:
+    """The files that make up a folder corpus, in the order of its rows."""
+    return sorted(
+        path for path in folder.rglob("*") if _is_document(path, folder) and path.is_file()
+    )
+
+
+def _is_document(path: Path, folder: Path) -> bool:
+    return (
+        path.suffix.lower() == ".txt"
+        and path.is_relative_to(folder)
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+def check_paths(inputs: Iterable[StrPath | None], outputs: Iterable[StrPath | None]) -> None:
+    """Refuse a missing input, an output that cannot be written, and one that would destroy data."""
+    sources = [Path(name) for name in _names(inputs)]
+    targets: list[Path] = []
+    try:
+        for source in sources:
+            if not source.exists():
+                raise KeyboostError(f"{source} does not exist; check the path")
+        for name in _names(outputs):
+            target = Path(name)
+            if target.is_dir() or name.endswith(("/", os.sep)):
+                raise KeyboostError(f"the output {name} is a folder; give the name of a file")
+            if not is_device(target):
+                _check_apart(target, sources, targets)
+                _check_writable(target)
+                targets.append(target)
+    except OSError as error:
+        raise KeyboostError(f"cannot use {error.filename}: {error.strerror}") from error
+
+
+def _names(paths: Iterable[StrPath | None]) -> list[str]:
+    names = [os.fspath(path) for path in paths if path is not None]
+    if "" in names:
+        raise KeyboostError("a path is empty; give the name of a file")
+    return [name for name in names if not is_standard_stream(name)]
+
+
+def _check_apart(target: Path, sources: list[Path], other_targets: list[Path]) -> None:
+    for source in sources:
+        if _overlap(target, source) if not source.is_dir() else _is_member(target, source):
+            raise KeyboostError(
+                f"the output {target} would change the input {source}; choose another path"
+            )
+    for other in other_targets:
+        if _overlap(target, other):
+            raise KeyboostError(
+                f"the outputs {other} and {target} would overwrite each other; choose two paths"
+            )
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    """Whether the paths are one file, or one needs the other to be a folder."""
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    one, other = follow_links(one), follow_links(other)
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _is_member(target: Path, folder: Path) -> bool:
+    return _is_document(follow_links(target), follow_links(folder)) or (
+        target.exists() and any(map(target.samefile, folder_documents(folder)))
+    )
+
+
+def _check_writable(target: Path) -> None:
+    real = follow_links(target)
+    folder = next(parent for parent in real.parents if parent.exists())
+    if not folder.is_dir():
+        raise KeyboostError(f"cannot write {target}: {folder} is not a folder; choose another path")
+    for path in (folder, real):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise KeyboostError(f"cannot write {target}: {path} is read-only; choose another path")

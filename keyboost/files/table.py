@@ -1,0 +1,140 @@
+"""Rows under a header: what every format is read into."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from keyboost.errors import KeyboostError
+from keyboost.files import limits
+
+# Cells keep the type that JSON or Excel gave them, so that they go out as they came in.
+Cell = object
+Row = Sequence[Cell]
+
+RESULT_COLUMNS = ("predicted", "confidence", "runner_up", "matched_keywords")
+TABS_AND_LINE_BREAKS = re.compile(r"\r\n|[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+# Enough to recognise the columns, and still a message of one line.
+COLUMNS_LISTED, NAME_CHARACTERS_SHOWN = 30, 30
+
+
+@dataclass
+class Table:
+    """A file, or one batch of it. `source` names the file in messages.
+
+    A record is a row as the file holds it: here a list of cells, in subclasses a line of text.
+    """
+
+    source: str
+    header: list[str]
+    records: list[Any]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def rows(self) -> Iterator[Row]:
+        """Each row, with one cell for each column."""
+        for cells in map(self.cells_of, self.records):
+            yield [*cells, *[None] * (len(self.header) - len(cells))]
+
+    def cells_of(self, record: Any) -> Row:
+        cells: Row = record
+        return cells
+
+    def lines(self) -> Iterable[str]:
+        """Each row as one line of text."""
+        return ("\t".join(map(as_field, row)) for row in self.rows())
+
+    def texts(self, indices: Sequence[int]) -> list[str]:
+        """For each row, the filled cells of these columns, joined by a space."""
+        return [" ".join(filter(None, [as_text(row[i]) for i in indices])) for row in self.rows()]
+
+    def sample(self, index: int) -> list[str]:
+        """The filled cells at the top of a column."""
+        cells = (as_text(row[index]).strip() for row in islice(self.rows(), limits.SAMPLE_ROWS))
+        return list(filter(None, cells))
+
+    def column(self, name_or_number: str | int) -> list[str]:
+        return self.texts([self.index(name_or_number)])
+
+    def index(self, name_or_number: str | int) -> int:
+        """The position of a column, given its name or its number from 1."""
+        found = self.find(name_or_number) if isinstance(name_or_number, str) else []
+        if len(found) == 1:
+            return found[0]
+        if str(name_or_number).isdecimal() and 1 <= int(name_or_number) <= len(self.header):
+            return int(name_or_number) - 1
+        problem = "several columns called" if found else "no column"
+        raise KeyboostError(
+            f"{self.source} has {problem} {name_or_number!r}; "
+            f"give the name or number of one of: {self.list_columns()}"
+        )
+
+    def find(self, name: str) -> list[int]:
+        """The positions of the columns with this name, or else with a close spelling of it."""
+        return [i for i, own in enumerate(self.header) if own == name] or [
+            i for i, own in enumerate(self.header) if name_key(own) == name_key(name)
+        ]
+
+    def list_columns(self) -> str:
+        listed = enumerate(self.header[:COLUMNS_LISTED], 1)
+        names = ", ".join(f"{number} {name[:NAME_CHARACTERS_SHOWN]!r}" for number, name in listed)
+        return names + (", ..." if len(self.header) > COLUMNS_LISTED else "")
+
+    def without(self, indices: Iterable[int]) -> "Table":
+        """The same rows with some columns left out."""
+        kept = sorted(set(range(len(self.header))) - set(indices))
+        rows = [[row[i] for i in kept] for row in self.rows()]
+        return Table(self.source, [self.header[i] for i in kept], rows)
+
+
+def as_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False)
+    return str(cell)
+
+
+def as_field(cell: Cell) -> str:
+    """A cell as a part of one tab-separated line."""
+    return TABS_AND_LINE_BREAKS.sub(" ", as_text(cell))
+
+
+def name_key(name: str) -> str:
+    """What is left of a column's name when letter case and separators are ignored."""
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def numbered_header(width: int) -> list[str]:
+    return [f"column_{number}" for number in range(1, width + 1)]
+
+
+def is_result_header(header: Iterable[str]) -> bool:
+    return set(map(name_key, RESULT_COLUMNS)) <= set(map(name_key, header))
+
+
+def in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """Yield at least one batch, so that a file without rows still gives its header."""
+    batch: list[Row] = []
+    size = 0
+    for row in rows:
+        if len(batch) >= limits.BATCH_ROWS or size >= limits.BATCH_SIZE:
+            yield batch
+            batch, size = [], 0
+        batch.append(row)
+        size += sum(map(len, map(as_text, row)))
+    yield batch
+
+
+def concatenate(batches: Iterator[Table]) -> Table:
+    whole = next(batches)
+    for batch in batches:
+        whole.header = batch.header  # JSON Lines may bring new columns at any row.
+        whole.records += batch.records
+    return whole
