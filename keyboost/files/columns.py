@@ -49,11 +49,11 @@ def text_indices(table: Table, options: ReadOptions) -> list[int]:
             f"column {table.header[gold]!r} of {table.source} holds the gold labels, so it cannot "
             f"be text; give --text-column another of: {table.list_columns()}"
         )
-    if not options.column_names:
+    if options.header and not options.column_names:
         _check_header_is_no_document(table, indices[0])
-    if not options.text_columns and len(table.header) > 1:
-        names = " and ".join(repr(table.header[index]) for index in indices)
-        logger.info("Taking the text of %s from %s", table.source, names)
+    names = tuple(table.header[index] for index in indices)
+    if names != options.text_columns and table.header != ["text"]:
+        logger.info("Taking the text of %s from %s", table.source, " and ".join(map(repr, names)))
     return indices
 
 
@@ -62,11 +62,15 @@ def obvious_gold_index(table: Table) -> int:
     named = [index for index, name in enumerate(table.header) if name_key(name) in GOLD_NAMES]
     if len(named) == 1:
         return named[0]
-    if len(table.header) == 1:
+    if len(table.header) > 1:
+        remedy = f"one of: {table.list_columns()}"
+    elif any("\t" in line for line in table.sample(0)):
+        remedy = "the number of one of its tab-separated columns"
+    else:
         return 0
     raise KeyboostError(
         f"it is not obvious which column of {table.source} holds the labels; "
-        f"give --gold-column one of: {table.list_columns()}"
+        f"give --gold-column {remedy}"
     )
 
 

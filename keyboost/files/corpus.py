@@ -1,6 +1,7 @@
 """The documents of a file, with their gold labels if it has any."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from keyboost.files import columns
@@ -50,7 +51,7 @@ def stream_corpus(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Iter
 
 def read_labels(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
     """One label a line, or the gold column of a table or a Toutiao file."""
-    table = read_whole(path, options)
+    table = read_whole(path, replace(options, text_columns=()))
     index = columns.gold_index(table, options)
     return labels_in(table, columns.obvious_gold_index(table) if index is None else index)
 

@@ -26,10 +26,13 @@ BYTE_ORDER_MARK = "\ufeff"
 UNMARKED_UTF_16 = re.compile("\0?(?:[^\0]\0){8}")
 
 
-def read_text(path: StrPath, encoding: str | None = None) -> str:
-    r"""The whole of a small file, with `\n` for its line ends."""
+def read_text(path: StrPath, encoding: str | None = None, noted: set[str] | None = None) -> str:
+    r"""The whole of a small file, with `\n` for its line ends.
+
+    Files that share a `noted` set get one note for each encoding, not one for each file.
+    """
     text = ""
-    for piece in _decode(path, encoding):
+    for piece in _decode(path, encoding, set() if noted is None else noted):
         text += piece
         limits.check_document_size(len(text), source_name(path))
     return re.sub(r"\r*\n|\r", "\n", text)
@@ -37,18 +40,19 @@ def read_text(path: StrPath, encoding: str | None = None) -> str:
 
 def read_blocks(path: StrPath, encoding: str | None) -> Iterator[str]:
     r"""Yield a file's text in blocks of whole lines, each ending in `\n`."""
-    lines_read, unfinished, line_end = 0, "", None
-    for piece in _decode(path, encoding):
+    unfinished, line_end = "", None
+    for piece in _decode(path, encoding, set()):
         # A carriage return is part of the text, unless the file has no other line ends.
         line_end = line_end or ("\r" if "\r" in piece and "\n" not in piece else "\n")
         text = unfinished + piece.replace(line_end, "\n")
         # Only the first line can be longer than a piece.
         first_length = text.find("\n") if "\n" in text else len(text)
-        limits.check_document_size(first_length, f"line {lines_read + 1:,} of {source_name(path)}")
+        limits.check_document_size(
+            first_length, f"the line {text[:20]!r}... of {source_name(path)}"
+        )
         cut = text.rfind("\n") + 1
         block, unfinished = text[:cut], text[cut:]
         if block:
-            lines_read += block.count("\n")
             yield block
     if unfinished:
         yield unfinished + "\n"
@@ -85,34 +89,38 @@ def _open(path: StrPath) -> AbstractContextManager[IO[bytes] | BufferedIOBase]:
     return gzip.open(path) if is_gzipped(path) else Path(path).open("rb")
 
 
-def _decode(path: StrPath, encoding: str | None) -> Iterator[str]:
+def _decode(path: StrPath, encoding: str | None, noted: set[str]) -> Iterator[str]:
     """Yield the text in pieces of bounded size, cut anywhere."""
     source = source_name(path)
     with reading(path), _open(path) as file:
         data = file.read(limits.BATCH_SIZE)
-        encoding = encoding or ("utf_8" if is_standard_stream(path) else _detect(data, source))
+        if not encoding:
+            encoding = "utf_8" if is_standard_stream(path) else _detect(data)
+            if encoding != "utf_8" and encoding not in noted:
+                logger.info("Reading %s as %s (see --encoding)", source, ENCODINGS[encoding])
+                noted.add(encoding)
         decoder = _decoder(encoding)
-        bytes_read = 0
+        lines_read, is_first = 0, True
         while True:
             is_last = len(data) < limits.BATCH_SIZE
             try:
                 piece = decoder.decode(data, is_last)
             except UnicodeError as error:
-                offset = bytes_read + getattr(error, "start", 0)
+                line = lines_read + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
                 raise KeyboostError(
-                    f"{source} is not {ENCODINGS.get(encoding, encoding)} text near byte "
-                    f"{offset + 1:,}; save it as UTF-8, or name its encoding with --encoding "
+                    f"line {line:,} of {source} is not {ENCODINGS.get(encoding, encoding)} text; "
+                    "save the file as UTF-8, or name its encoding with --encoding "
                     "(such as cp1252, gbk or big5)"
                 ) from error
-            if not bytes_read and UNMARKED_UTF_16.match(piece):
+            if is_first and UNMARKED_UTF_16.match(piece):
                 raise KeyboostError(
                     f"{source} looks like UTF-16 without a byte-order mark; "
                     "pass --encoding utf-16-le or --encoding utf-16-be"
                 )
-            yield piece if bytes_read else piece.removeprefix(BYTE_ORDER_MARK)
+            yield piece.removeprefix(BYTE_ORDER_MARK) if is_first else piece
             if is_last:
                 return
-            bytes_read += len(data)
+            lines_read, is_first = lines_read + data.count(b"\n"), False
             data = file.read(limits.BATCH_SIZE)
 
 
@@ -126,7 +134,7 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     return codecs.getincrementaldecoder(encoding)("surrogatepass")
 
 
-def _detect(start: bytes, source: str) -> str:
+def _detect(start: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # The library scores how tidy a text looks, and by that takes emoji in UTF-8 for GBK.
@@ -138,10 +146,8 @@ def _detect(start: bytes, source: str) -> str:
         preemptive_behaviour=False,
     )
     fitting = {match.encoding for match in matches}
-    encoding = next((name for name in ENCODINGS if name in fitting), "utf_8")
-    if encoding != "utf_8":
-        logger.info("Reading %s as %s (--encoding overrides this)", source, ENCODINGS[encoding])
-    return encoding
+    # If none fits, decoding as UTF-8 finds the line to complain of.
+    return next((name for name in ENCODINGS if name in fitting), "utf_8")
 
 
 def _whole_characters(start: bytes) -> bytes:

@@ -11,7 +11,7 @@ from keyboost.errors import KeyboostError
 from keyboost.files import limits
 from keyboost.files.atomic import to_utf8
 from keyboost.files.decoding import BYTE_ORDER_MARK, read_blocks
-from keyboost.files.header import LAYOUT_ROWS, extent, find_header, tabulate
+from keyboost.files.header import LAYOUT_ROWS, extent, find_header, is_familiar, tabulate
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, source_name
 from keyboost.files.table import Cell, Row, Table, as_text, is_result_header
@@ -36,7 +36,7 @@ def read(path: StrPath, options: ReadOptions, delimiter: str) -> Iterator[Table]
 def parse(
     source: str, blocks: Iterable[str], delimiter: str, options: ReadOptions
 ) -> Iterator[Table]:
-    """`delimiter` is what the file's name promises; its content has the last word."""
+    """`delimiter` is what the file's name promises, and a comma may turn out to be another one."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT_CHARACTERS))
     lines = chain.from_iterable(map(_masked_lines, blocks))
     start = list(islice(lines, limits.SAMPLE_ROWS))
@@ -98,9 +98,12 @@ def _choose_delimiter(lines: list[str], options: ReadOptions) -> str:
             return 0, 0
         if not any(map(extent, rows)):
             return 0, 0
-        rows = rows[find_header(rows, options) :]
-        width = len(rows[0])
-        return (sum(len(row) == width for row in rows), width) if width > 1 else (0, 0)
+        position = find_header(rows, options)
+        width = len(rows[position])
+        # Under a lone `text`, what looks like a header is a first document with a comma in it.
+        if width == 1 or is_familiar(rows[0], options) > is_familiar(rows[position], options):
+            return 0, 0
+        return sum(len(row) == width for row in rows[position:]), width
 
     best = max(DELIMITERS, key=fit)
     return best if any(fit(best)) else NO_DELIMITER
@@ -130,6 +133,7 @@ def _tsv_rows(lines: Iterator[str]) -> Iterator[list[str]]:
             taken.append(line)
             yield line
 
+    width = 0
     while True:
         taken: list[str] = []
         try:
@@ -138,13 +142,14 @@ def _tsv_rows(lines: Iterator[str]) -> Iterator[list[str]]:
             return
         except csv.Error:
             row = None
-        if row is None or _are_whole_rows(taken):
+        if row is None or _are_whole_rows(taken, width):
             pending += reversed(taken[1:])
             row = taken[0].rstrip("\r\n").split("\t")
+        width = max(width, len(row))
         yield row
 
 
-def _are_whole_rows(lines: list[str]) -> bool:
+def _are_whole_rows(lines: list[str], width: int) -> bool:
     """Whether lines that a pair of quotes would make one row are rather a row each."""
-    tab_counts = [line.count("\t") for line in lines if line.strip("\r\n")]
-    return len(tab_counts) > 1 and min(tab_counts) == max(tab_counts) > 0
+    widths = [line.count("\t") + 1 for line in lines if line.strip("\r\n")]
+    return len(widths) > 1 and min(widths) == max(widths) >= max(width, 2)

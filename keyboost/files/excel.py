@@ -9,7 +9,7 @@ import shutil
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from typing import Any, BinaryIO
 from keyboost.errors import KeyboostError
 from keyboost.files import limits
 from keyboost.files.decoding import reading
-from keyboost.files.header import extent, tabulate
+from keyboost.files.header import tabulate
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, source_name
 from keyboost.files.table import Cell, Row, Table, as_text
@@ -59,11 +59,17 @@ def write(
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("keyboost")
     sheet.freeze_panes = "A2"
-    for name, values in (choices or {}).items():
-        _add_drop_down(workbook, sheet, header.index(name) + 1, len(rows), values)
-    for row in chain([header], rows):
-        sheet.append([_to_excel(sheet, cell) for cell in row])
-    _save(workbook, file)
+    try:
+        for name, values in (choices or {}).items():
+            _add_drop_down(workbook, sheet, header.index(name) + 1, len(rows), values)
+        for row in chain([header], rows):
+            sheet.append([_to_excel(sheet, cell) for cell in row])
+        _save(workbook, file)
+    except BaseException:
+        for unfinished in workbook.worksheets:  # Left open, each prints a traceback at exit.
+            with suppress(Exception):
+                unfinished.close()
+        raise
 
 
 def check_fits(header: Sequence[str], rows: Iterable[Row]) -> None:
@@ -110,7 +116,8 @@ def _load_values(data: bytes) -> Sheets:
     for name, number, cells in _load_cells(data, formula_results=False):
         row = list(map(_from_excel, cells))
         has_formulas = has_formulas or any(cell.data_type == "f" for cell in cells)
-        if width := extent(row):  # Empty rows below the last filled one are only formatting.
+        # Past the last cell with a value, which may be an empty text, there is only formatting.
+        if width := max((n for n, cell in enumerate(cells, 1) if _has_value(cell)), default=0):
             rows = sheets.setdefault(name, [])
             rows += [[] for _ in range(number - len(rows))] + [row[:width]]
     if has_formulas:
@@ -118,13 +125,13 @@ def _load_values(data: bytes) -> Sheets:
         for name, number, cells in _load_cells(data, formula_results=True):
             for row in sheets.get(name, [])[number : number + 1]:
                 for index, cell in enumerate(cells[: len(row)]):
-                    if cell.value is not None or cell.data_type == "str":
+                    if _has_value(cell):
                         row[index] = _from_excel(cell)
     return sheets
 
 
 def _load_cells(data: bytes, formula_results: bool) -> Iterator[tuple[str, int, Sequence[Any]]]:
-    """Yield the sheet's name, the position and the cells of each visible row."""
+    """Yield the sheet's name, the position and the cells of each row of the visible sheets."""
     from openpyxl import load_workbook
 
     workbook: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=formula_results)
@@ -134,6 +141,10 @@ def _load_cells(data: bytes, formula_results: bool) -> Iterator[tuple[str, int, 
                 sheet.reset_dimensions()  # Some programs state too few rows, and openpyxl obeys.
                 for number, cells in enumerate(islice(sheet.rows, MAX_ROWS)):
                     yield sheet.title, number, cells
+
+
+def _has_value(cell: Any) -> bool:
+    return cell.value is not None or cell.data_type in ("str", "inlineStr")
 
 
 def _from_excel(cell: Any) -> Cell:
@@ -147,11 +158,9 @@ def _from_excel(cell: Any) -> Cell:
 def _to_excel(sheet: Any, cell: Cell) -> object:
     from openpyxl.cell import WriteOnlyCell
 
-    if _is_native(cell):
+    if cell is None or _is_native(cell):
         return cell
-    if not (text := as_text(cell)):
-        return None
-    text_cell = WriteOnlyCell(sheet, _escape(text))
+    text_cell = WriteOnlyCell(sheet, _escape(as_text(cell)))
     text_cell.data_type = "s"  # Or `=1+1` would be a formula, and `#N/A` an error.
     return text_cell
 

@@ -18,8 +18,9 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
             f"the folder {folder} has no .txt files; expected one for each document, "
             "or the path of a corpus file"
         )
+    noted: set[str] = set()
     rows = (
-        [file.relative_to(folder).as_posix(), read_text(file, options.encoding).rstrip("\n")]
+        [file.relative_to(folder).as_posix(), read_text(file, options.encoding, noted).rstrip("\n")]
         for file in files
     )
     return (Table(str(folder), ["file", "text"], batch) for batch in in_batches(rows))

@@ -8,11 +8,19 @@ from statistics import multimode
 from keyboost.errors import KeyboostError
 from keyboost.files.columns import TEXT_NAMES
 from keyboost.files.options import ReadOptions
-from keyboost.files.table import Row, Table, as_text, in_batches, name_key, numbered_header
+from keyboost.files.table import (
+    RESULT_COLUMNS,
+    Row,
+    Table,
+    as_text,
+    in_batches,
+    name_key,
+    numbered_header,
+)
 
 logger = logging.getLogger(__name__)
 
-# A title, a date and a few remarks. Further down, a familiar name is only a cell's content.
+# A title, a date and a few remarks.
 MAX_TITLE_ROWS = 10
 # Enough rows to outvote a title, and few enough to hold however long they are.
 LAYOUT_ROWS = 100
@@ -52,13 +60,19 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> int:
     """The first row that spans the table; by preference, one that names a familiar column."""
     width = _usual(map(extent, rows))
     spanning = [position for position, row in enumerate(rows) if extent(row) >= width]
-    familiar = TEXT_NAMES | set(map(name_key, options.column_names))
     for position in spanning[:MAX_TITLE_ROWS]:
-        row = rows[position]
-        stands_out = position == 0 or width == 1 or len(_filled(rows[position - 1])) < width
-        if stands_out and familiar.intersection(map(name_key, _filled(row))):
+        # A familiar name may also be a cell's content, so the rows above must look like a title.
+        filled = [len(_filled(row)) for row in rows[: position + 1]]
+        is_below_title = width == 1 or max(filled[:-1], default=0) < filled[-1] or not filled[-2]
+        if is_below_title and is_familiar(rows[position], options):
             return position
     return spanning[0]
+
+
+def is_familiar(row: Row, options: ReadOptions) -> bool:
+    """Whether the row has a name that the user asked for, or one that headers often have."""
+    names = TEXT_NAMES | set(map(name_key, [*options.column_names, *RESULT_COLUMNS]))
+    return not names.isdisjoint(map(name_key, _filled(row)))
 
 
 def extent(row: Row) -> int:

@@ -3,13 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import chain
 from typing import BinaryIO
 
 from keyboost.errors import KeyboostError
 from keyboost.files.atomic import to_utf8
-from keyboost.files.decoding import read_blocks
-from keyboost.files.lines import split_lines
+from keyboost.files.lines import read_lines
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, source_name
 from keyboost.files.table import Cell, Row, Table, as_text, in_batches, numbered_header
@@ -20,8 +18,7 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
     keys: dict[str, None] = {}  # In the order of their first appearance.
 
     def rows() -> Iterator[Row]:
-        lines = chain.from_iterable(map(split_lines, read_blocks(path, options.encoding)))
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(read_lines(path, options.encoding), 1):
             record = _parse(line, number, source)
             keys.update(dict.fromkeys(record))
             yield list(map(record.get, keys))
@@ -41,19 +38,21 @@ def write(file: BinaryIO, header: Sequence[str], rows: Iterable[Row]) -> None:
 
 
 def _parse(line: str, number: int, source: str) -> dict[str, Cell]:
+    def refuse(problem: str) -> KeyboostError:
+        return KeyboostError(
+            f"line {number:,} of {source} {problem}; "
+            'expected JSON Lines, with one object such as {"text": "..."} on each line'
+        )
+
+    if line.lstrip().startswith("["):
+        raise refuse("starts an array")
     try:
         value = json.loads(line, strict=False) if line.strip() else None
     except (ValueError, RecursionError) as error:
-        problem = f"is not valid JSON ({getattr(error, 'msg', error)})"
-    else:
-        if isinstance(value, dict):
-            return value
-        if not isinstance(value, list):
-            return {} if value is None else {"text": value}
-        problem = "is an array"
-    raise KeyboostError(
-        f'line {number:,} of {source} {problem}; expected one object a line, as in {{"text": "…"}}'
-    )
+        raise refuse(f"is not valid JSON ({getattr(error, 'msg', error)})") from error
+    if value is None:
+        return {}
+    return value if isinstance(value, dict) else {"text": value}
 
 
 def _distinct(header: Sequence[str]) -> list[str]:

@@ -46,7 +46,7 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
     blocks = read_blocks(path, options.encoding)
     first_block = next(blocks, "")
     blocks = chain([first_block], blocks)
-    sample = sample_of(split_lines(first_block))
+    sample = sample_of(_split_lines(first_block))
     is_toutiao = toutiao.is_form_of(sample)
     if options.header and options.column_names and not is_toutiao:
         # A column's name implies a header, as in Excel's "Unicode Text".
@@ -65,6 +65,10 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
     return map(form_of(source, sample, options), batches)
 
 
+def read_lines(path: StrPath, encoding: str | None) -> Iterator[str]:
+    return chain.from_iterable(map(_split_lines, read_blocks(path, encoding)))
+
+
 def form_of(source: str, sample: list[str], options: ReadOptions) -> Callable[[list[str]], Table]:
     """Decide, once for a file, how its lines become a table."""
     if toutiao.is_form_of(sample):
@@ -81,7 +85,7 @@ def sample_of(lines: list[str]) -> list[str]:
     return list(islice(filter(str.strip, lines), limits.SAMPLE_ROWS))
 
 
-def split_lines(block: str) -> list[str]:
+def _split_lines(block: str) -> list[str]:
     """Unlike `str.splitlines`, this starts no row at U+2028, a form feed or a carriage return."""
     lines = block.split("\n")[:-1]
     return [line.rstrip("\r") for line in lines] if "\r" in block else lines
@@ -98,7 +102,7 @@ def split_labels(lines: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _in_batches(blocks: Iterable[str]) -> Iterator[list[str]]:
-    for lines in map(split_lines, blocks):
+    for lines in map(_split_lines, blocks):
         # Only an empty file gives a block without lines, and it is one empty batch.
         for start in range(0, len(lines) or 1, limits.BATCH_ROWS):
             yield lines[start : start + limits.BATCH_ROWS]

@@ -84,7 +84,8 @@ def _names(paths: Iterable[StrPath | None]) -> list[str]:
 
 def _check_apart(target: Path, sources: list[Path], other_targets: list[Path]) -> None:
     for source in sources:
-        if _overlap(target, source) if not source.is_dir() else _is_member(target, source):
+        clashes = _is_member if source.is_dir() else _overlap
+        if clashes(target, source):
             raise KeyboostError(
                 f"the output {target} would change the input {source}; choose another path"
             )

@@ -10,7 +10,7 @@ from keyboost.errors import KeyboostError
 from keyboost.files import excel, lines, toutiao
 from keyboost.files.atomic import open_output, to_utf8
 from keyboost.files.corpus import Corpus, labels_in
-from keyboost.files.decoding import check_gzip_size, read_blocks
+from keyboost.files.decoding import check_gzip_size
 from keyboost.files.formats import EXCEL, JSON_LINES, TableFormat, read_whole, table_format
 from keyboost.files.options import DEFAULT_OPTIONS, ReadOptions
 from keyboost.files.paths import StrPath, source_name
@@ -83,13 +83,9 @@ def read_result(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Result
 
 def _write_lines(file: BinaryIO, batches: Batches) -> None:
     for corpus, predictions in batches:
-        table = corpus.table
-        # In Toutiao's own form, the gold labels are found again when the result is read.
-        was_toutiao = toutiao.has_fields(table) and not isinstance(table, toutiao.ToutiaoLines)
-        inputs = toutiao.join_fields(table) if was_toutiao else table.lines()
         ending_of = {label: f"\t{as_field(label)}\n" for label in set(predictions.predicted)}
         endings = map(ending_of.__getitem__, predictions.predicted)
-        parts = chain.from_iterable(zip(inputs, endings, strict=True))
+        parts = chain.from_iterable(zip(toutiao.lines_of(corpus.table), endings, strict=True))
         while text := "".join(islice(parts, 2 * LINES_PER_WRITE)):
             file.write(to_utf8(text))
         file.flush()
@@ -141,9 +137,7 @@ def _result_rows(corpus: Corpus, predictions: Predictions) -> Iterator[Row]:
 def _read_lines(path: StrPath, options: ReadOptions) -> Result:
     source = source_name(path)
     check_gzip_size(path)
-    labelled = list(
-        chain.from_iterable(map(lines.split_lines, read_blocks(path, options.encoding)))
-    )
+    labelled = list(lines.read_lines(path, options.encoding))
     if labelled and not any("\t" in line for line in labelled):
         raise KeyboostError(
             f"{source} has no labels; expected a result that keyboost wrote, "

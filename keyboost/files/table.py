@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from keyboost.errors import KeyboostError
@@ -38,7 +39,8 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """Each row, with one cell for each column."""
         for cells in map(self.cells_of, self.records):
-            yield [*cells, *[None] * (len(self.header) - len(cells))]
+            missing = len(self.header) - len(cells)
+            yield [*cells, *[None] * missing] if missing else cells
 
     def cells_of(self, record: Any) -> Row:
         cells: Row = record
@@ -50,6 +52,8 @@ class Table:
 
     def texts(self, indices: Sequence[int]) -> list[str]:
         """For each row, the filled cells of these columns, joined by a space."""
+        if len(indices) == 1:
+            return list(map(as_text, map(itemgetter(*indices), self.rows())))
         return [" ".join(filter(None, [as_text(row[i]) for i in indices])) for row in self.rows()]
 
     def sample(self, index: int) -> list[str]:

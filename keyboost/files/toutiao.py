@@ -21,11 +21,13 @@ def is_form_of(lines: Sequence[str]) -> bool:
 
 def has_fields(table: Table) -> bool:
     """True for a Toutiao file, and for any table that was written from one."""
-    return sorted(table.header) == sorted(FIELDS)
+    return all(len(table.find(field)) == 1 for field in FIELDS)
 
 
-def join_fields(table: Table) -> Iterable[str]:
-    """The lines of a table that has Toutiao's fields."""
+def lines_of(table: Table) -> Iterable[str]:
+    """A table's lines; in Toutiao's form if it has just those fields, so that it stays known."""
+    if isinstance(table, ToutiaoLines) or len(table.header) != len(FIELDS) or not has_fields(table):
+        return table.lines()
     indices = list(map(table.index, FIELDS))
     return (SEPARATOR.join(as_field(row[index]) for index in indices) for row in table.rows())
 
