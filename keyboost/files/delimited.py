@@ -17,10 +17,11 @@ from keyboost.files.paths import StrPath, source_name
 from keyboost.files.table import Cell, Row, Table, as_text, is_result_header
 
 DELIMITERS = ",;\t|"
-# Stand-ins for what the csv module refuses: NUL (in Python 3.10), a carriage return outside
-# quotes, and having no delimiter. Unicode reserves these characters for such internal use.
-NUL, CARRIAGE_RETURN, NO_DELIMITER = "\ufdd0", "\ufdd1", "\ufdd2"
-LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\r?\n)")
+# The csv module needs a delimiter even for one column, and refuses NUL (in Python 3.10) and a
+# carriage return outside quotes. So it sees such characters as MASK and two hexadecimal digits.
+NO_DELIMITER, MASK = "\x1f", "\x1a"
+NEEDS_MASK = re.compile(rf"[\0{NO_DELIMITER}{MASK}]|\r(?!\r?\n)")
+MASKED = re.compile(f"{MASK}(..)")
 EXCEL_DELIMITER_LINE = re.compile(r"sep=(.)\r?\n")
 # Any of the delimiters, since Excel chooses among them by the user's region.
 NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
@@ -36,13 +37,13 @@ def read(path: StrPath, options: ReadOptions, delimiter: str) -> Iterator[Table]
 def parse(
     source: str, blocks: Iterable[str], delimiter: str, options: ReadOptions
 ) -> Iterator[Table]:
-    """`delimiter` is what the file's name promises, and a comma may turn out to be another one."""
+    """`delimiter` is what the file's name promises, which its content may overrule."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT_CHARACTERS))
     lines = chain.from_iterable(map(_masked_lines, blocks))
     start = list(islice(lines, limits.SAMPLE_ROWS))
     if start and (declared := EXCEL_DELIMITER_LINE.fullmatch(start[0])):
         delimiter, start = declared[1], start[1:]
-    elif delimiter == ",":
+    elif delimiter == "," or (options.header and _is_misnamed_csv(start)):
         delimiter = _choose_delimiter(start, options)
     lines = chain(start, lines)
     rows = _tsv_rows(lines) if delimiter == "\t" else _csv_rows(lines, delimiter, source)
@@ -80,12 +81,20 @@ def _format_cell(cell: Cell) -> str:
 
 
 def _masked_lines(block: str) -> Iterator[str]:
-    masked = LONE_CARRIAGE_RETURN.sub(CARRIAGE_RETURN, block.replace("\0", NUL))
+    masked = NEEDS_MASK.sub(lambda match: f"{MASK}{ord(match[0]):02x}", block)
     return io.StringIO(masked, newline="\n")
 
 
 def _unmasked(row: list[str]) -> Row:
-    return [cell.replace(NUL, "\0").replace(CARRIAGE_RETURN, "\r") for cell in row]
+    return [
+        MASKED.sub(lambda match: chr(int(match[1], 16)), cell) if MASK in cell else cell
+        for cell in row
+    ]
+
+
+def _is_misnamed_csv(lines: list[str]) -> bool:
+    has_tabs = any("\t" in line for line in lines)
+    return bool(lines) and not has_tabs and any(mark in lines[0] for mark in DELIMITERS)
 
 
 def _choose_delimiter(lines: list[str], options: ReadOptions) -> str:

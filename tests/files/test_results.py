@@ -21,7 +21,9 @@ from keyboost.files import (
 
 TABLES = ["csv", "tsv", "jsonl", "xlsx"]
 ADDED = ["predicted", "confidence", "runner_up", "matched_keywords"]
-AWKWARD = st.sampled_from([*"\n\r\t\0\u2028\ufeff\ud83d\"',;=-@ \\", "_!_", "_x000D_", "text"])
+AWKWARD = st.sampled_from(
+    [*"\n\r\t\0\x1a\x1f\u2028\ufeff\ud83d\"',;=-@ \\", "_!_", "_x000D_", "text"]
+)
 DOCUMENTS = st.lists(st.lists(AWKWARD | st.characters()).map("".join), min_size=1, max_size=6)
 
 

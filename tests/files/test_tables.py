@@ -34,6 +34,10 @@ def test_csv_layouts(save, content):
     assert read_corpus(save("a.csv", content)).texts == TEXTS
 
 
+def test_csv_under_the_name_of_tsv(save):
+    assert read_corpus(save("a.tsv", "id,text\n" + ROWS)).texts == TEXTS
+
+
 def test_one_column_with_a_comma_in_every_row(save):
     assert read_corpus(save("a.csv", "text\na, b\nc, d\n")).texts == ["a, b", "c, d"]
 
