@@ -3,7 +3,7 @@
 from keyboost.files.atomic import atomic_write
 from keyboost.files.corpus import Corpus, read_corpus, read_labels, stream_corpus
 from keyboost.files.decoding import read_text
-from keyboost.files.formats import read_table, write_table
+from keyboost.files.formats import read_table, table_format, write_table
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, check_paths
 from keyboost.files.result import Predictions, Result, check_fits, read_result, write_result
@@ -25,6 +25,7 @@ __all__ = [
     "read_table",
     "read_text",
     "stream_corpus",
+    "table_format",
     "write_result",
     "write_table",
 ]

@@ -1,0 +1,5 @@
+import sys
+
+from keyboost.cli import run
+
+sys.exit(run())

@@ -1,0 +1,1 @@
+"""Naive Bayes, shrinkage and EM: arrays in, arrays out."""

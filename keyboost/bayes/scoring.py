@@ -1,0 +1,54 @@
+"""Scores (log-odds for each label) and how they become probabilities.
+
+Each function takes one text as a vector or many as a matrix, with labels on the last axis.
+A score of -inf rules a label out.
+"""
+
+import numpy as np
+
+from keyboost.arrays import Floats, Sparse
+
+# Naive Bayes is too sure of itself, and now and then wrong at any margin. Reported probabilities
+# mix a firm and a doubtful reading of the same scores. Fitted on the tuning corpora.
+FIRM_SHARPNESS = 1.7
+DOUBTFUL_SHARPNESS = 0.2
+# The doubtful reading's share, for each unit of disagreement between keywords and texts.
+DOUBT_PER_DISAGREEMENT = 0.6
+TINY = 1e-30
+
+
+def softmax(scores: Floats) -> Floats:
+    """Normalised exponentials; all zero where every label is ruled out."""
+    best = np.maximum(scores.max(axis=-1, keepdims=True), -1 / TINY)
+    return normalise(np.exp(scores - best))
+
+
+def normalise(weights: Floats) -> Floats:
+    shares: Floats = weights / np.maximum(weights.sum(axis=-1, keepdims=True), TINY)
+    return shares
+
+
+def calibrate(scores: Floats, doubt: float | None) -> Floats:
+    """Probabilities in the order of the scores. With no `doubt`, they are the plain posteriors."""
+    if doubt is None:
+        return softmax(scores)
+    firm, doubtful = softmax(scores * FIRM_SHARPNESS), softmax(scores * DOUBTFUL_SHARPNESS)
+    return (1 - doubt) * firm + doubt * doubtful
+
+
+def damp(counts: Floats) -> Floats:
+    """A repeated term is less than new evidence."""
+    return 1 + np.log(counts)
+
+
+def length_scale(lengths: Floats) -> Floats:
+    """The terms of a text are not independent: evidence grows as the root of its length."""
+    return 1 / np.sqrt(np.maximum(lengths, 1))
+
+
+def damp_rows(counts: Sparse) -> Floats:
+    """Apply `damp` and `length_scale` to a matrix, in place. Returns the damped lengths."""
+    counts.data = damp(counts.data)
+    lengths: Floats = counts @ np.ones(counts.shape[1])
+    counts.data *= np.repeat(length_scale(lengths).astype(np.float32), np.diff(counts.indptr))
+    return lengths

@@ -1,0 +1,126 @@
+"""Hierarchical shrinkage (McCallum and Nigam, 1999), and the term scores that come from it.
+
+P(term | label) mixes one estimate for each level: the leaf, its ancestors, the root, and uniform.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from keyboost.arrays import Floats, Ints
+from keyboost.bayes.scoring import TINY
+from keyboost.settings import Method
+
+# Terms × labels worked on at once: small enough for the processor's cache, at any corpus size.
+CHUNK_CELLS = 1 << 17
+# Weights that fit held-out counts best still overrate the leaf, whose labels are guesses.
+CAUTION = 0.6
+SHARED_LEVELS = 2  # the root and the uniform level, which come last
+
+
+class Counts(NamedTuple):
+    """Soft counts of some of the terms under each label."""
+
+    terms: Ints  # (n,), columns of the vocabulary
+    by_label: Floats  # (n, labels)
+    totals: Floats  # (labels,), over the whole vocabulary
+
+    def chunks(self) -> Iterator[tuple[slice, "Counts"]]:
+        step = max(1, CHUNK_CELLS // len(self.totals))
+        for start in range(0, len(self.terms), step):
+            rows = slice(start, start + step)
+            # By column, NumPy's inner loops run along the terms rather than the few labels.
+            by_label = np.asfortranarray(self.by_label[rows])
+            yield rows, Counts(self.terms[rows], by_label, self.totals)
+
+
+class Shrinkage:
+    def __init__(self, ancestors: Ints, corpus_counts: Floats, method: Method) -> None:
+        """`ancestors` (depths, labels) numbers each label's ancestors, with -1 for none.
+
+        The labels under one ancestor must be neighbours. `corpus_counts` has shape (terms,).
+        """
+        self.method = method
+        self.n_terms = len(corpus_counts)
+        root = (corpus_counts + method.smoothing) ** method.root_power
+        self.root = (root / root.sum()).astype(np.float32)
+        self._subtree_starts = [np.flatnonzero(np.diff(level, prepend=-2)) for level in ancestors]
+
+        leaf, branch, root_weight, uniform = method.start_weights
+        everyone = np.ones((1, ancestors.shape[1]))
+        levels = [leaf * everyone, branch * (ancestors >= 0), root_weight * everyone]
+        weights = np.concatenate([*levels, uniform * everyone])
+        self.weights: Floats = weights / weights.sum(axis=0)  # (levels, labels)
+
+    def estimates(self, counts: Counts) -> Iterator[Floats]:
+        """P(term | node) at each level, in shapes that broadcast to (terms, labels)."""
+        yield self._estimate(counts.by_label, counts.totals)
+        for starts in self._subtree_starts:
+            under = np.add.reduceat(counts.by_label.T, starts).T
+            estimate = self._estimate(under, np.add.reduceat(counts.totals, starts))
+            yield np.repeat(estimate.T, np.diff(starts, append=len(counts.totals)), axis=0).T
+        yield self.root[counts.terms, np.newaxis]
+        yield np.full((1, 1), 1 / self.n_terms, np.float32)
+
+    def mixture(self, counts: Counts, weights: Floats) -> Floats:
+        """P(term | label), shape (terms, labels)."""
+        mixed = np.zeros_like(counts.by_label)
+        for weight, estimate in zip(
+            weights.astype(np.float32), self.estimates(counts), strict=True
+        ):
+            if weight.any():
+                mixed += np.multiply(weight, estimate, order="F")
+        return np.maximum(mixed, TINY, out=mixed)
+
+    def credit(self, counts: Counts, observed: Floats) -> Floats:
+        """Shape (levels, labels): how many of the `observed` counts each level explains."""
+        credit = np.zeros_like(self.weights)
+        for rows, chunk in counts.chunks():
+            surprise = np.asfortranarray(observed[rows]) / self.mixture(chunk, self.weights)
+            for level, estimate in enumerate(self.estimates(chunk)):
+                credit[level] += (estimate * surprise).sum(axis=0)
+        return credit * self.weights
+
+    def learn(self, credit: Floats) -> None:
+        """Take the credit as the new weights, except where a label has no counts."""
+        if self.method.hold_out:
+            credit = credit + self.weights  # One count more, lest a tiny corpus zero a level.
+        total = credit.sum(axis=0)
+        self.weights = np.where(total > 0, credit / np.maximum(total, TINY), self.weights)
+
+    def term_scores(self, counts: Counts, out: Floats | None = None) -> Floats:
+        """Shape (terms, labels): what one occurrence of a term adds to each label's score."""
+        weights = self._cautious(counts.totals) if self.method.cautious_weights else self.weights
+        scores = np.empty_like(counts.by_label) if out is None else out
+        for rows, chunk in counts.chunks():
+            # Dividing by the root changes no posterior, and makes 0 mean "says nothing".
+            log_lift = np.log(self.mixture(chunk, weights) / self.root[chunk.terms, np.newaxis])
+            scores[rows] = log_lift * tellingness(chunk) if self.method.weigh_terms else log_lift
+        return scores
+
+    def _estimate(self, counts: Floats, totals: Floats) -> Floats:
+        smoothing = self.method.smoothing
+        scale = (1 / np.maximum(totals + smoothing * self.n_terms, 1)).astype(np.float32)
+        estimate: Floats = (counts + smoothing if smoothing else counts) * scale
+        return estimate
+
+    def _cautious(self, totals: Floats) -> Floats:
+        weights = self.weights.copy()
+        weights[:-SHARED_LEVELS] *= CAUTION * np.sqrt((totals + 1) / (totals.mean() + 1))
+        shares: Floats = weights / weights.sum(axis=0)
+        return shares
+
+
+def tellingness(counts: Counts) -> Floats:
+    """Shape (terms, 1): the root of the divergence of P(label | term) from uniform.
+
+    Labels are evened out in size first, and one count is spread over them.
+    """
+    n_labels = len(counts.totals)
+    evened = counts.by_label * (counts.totals.mean() / np.maximum(counts.totals, 1)).astype("f4")
+    evened += 1 / n_labels
+    total = evened.sum(axis=1, keepdims=True)
+    divergence = (evened * np.log(evened)).sum(axis=1, keepdims=True) / total
+    weight: Floats = np.sqrt(np.maximum(divergence - np.log(total / n_labels), 0))
+    return weight

@@ -1,0 +1,49 @@
+"""keyboost train"""
+
+import logging
+from argparse import ArgumentParser, Namespace
+
+from keyboost.cli import arguments
+from keyboost.cli.tables import NO_LABEL, format_table
+from keyboost.settings import DEFAULT_ITERS
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("keywords", metavar="KEYWORDS", help="one category a line: parent/name###keyword|keyword")
+    add("corpus", metavar="CORPUS", help="text lines, a table, a folder, or - for standard input")
+    add("result", metavar="OUT", help=".csv, .tsv, .jsonl or .xlsx for a table, else text lines")
+    add("model", metavar="MODEL", nargs="?", help="where to save the model")
+    add(
+        "iters",
+        metavar="ITERS",
+        nargs="?",
+        type=int,
+        help=f"rounds of EM; 0 gives the keyword labels alone; default: {DEFAULT_ITERS}",
+    )
+    arguments.add_min_confidence(parser)
+    arguments.add_jobs(parser)
+    arguments.add_reading(parser)
+    arguments.add_text(parser)
+    arguments.add_method(parser)
+
+
+def run(args: Namespace) -> None:
+    from keyboost.cli.latest import Run, remember
+    from keyboost.runs import train_files
+
+    reading, settings = arguments.read_options(args), arguments.training_settings(args)
+    paths = (args.keywords, args.corpus, args.result, args.model)
+    training = train_files(*paths, reading=reading, **settings)
+    if args.result != "-":
+        remember(Run(args.result, args.model, reading))
+
+    rows = [
+        [label or NO_LABEL, f"{before:,}", f"{after:,}"]
+        for label, before, after in training.sizes()
+    ]
+    logger.info("\n%s\n", format_table([["category", "by keywords", "after EM"], *rows]))
+    logger.info("Result: %s", args.result)
+    logger.info("Model: %s", args.model or "not saved")

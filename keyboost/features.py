@@ -1,0 +1,66 @@
+"""Texts to the arrays that the engine takes, the same way in training and in prediction."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from keyboost.arrays import Sparse
+from keyboost.bayes.em import Fold
+from keyboost.bayes.keywords import RuleTable
+from keyboost.bayes.scoring import damp_rows
+from keyboost.settings import TextSettings
+from keyboost.taxonomy import Taxonomy
+from keyboost.text.counting import FoldedRows, TermCounts, count_terms, fold_batches
+from keyboost.text.matching import Found
+from keyboost.text.rules import Rules
+from keyboost.text.tokens import Tokenizer
+from keyboost.text.vocabulary import Vocabulary
+
+
+class Reading(NamedTuple):
+    """What some texts hold, before a vocabulary is chosen."""
+
+    term_counts: TermCounts
+    hits: Sparse  # (texts, rules)
+
+
+class Featurizer:
+    def __init__(
+        self, taxonomy: Taxonomy, text: TextSettings, first_match_decides: bool, damp_counts: bool
+    ) -> None:
+        self.tokenizer = Tokenizer(text)
+        self.rules = Rules(taxonomy, first_match_decides, text.segmenter == "whitespace")
+        self.damp_counts = damp_counts
+        targets = np.zeros((len(self.rules.rules), len(self.rules.paths)), bool)
+        for number, rule in enumerate(self.rules.rules):
+            targets[number, rule.labels] = True
+        is_veto = np.array([rule.keyword.veto for rule in self.rules.rules], bool)
+        self.rule_table = RuleTable(targets, is_veto)
+
+    def read(self, texts: Sequence[str], count: bool = True) -> Reading:
+        """Match keywords and, unless only they are needed, count terms."""
+        found: list[Found] = []
+
+        def matched_batches() -> Iterator[FoldedRows]:
+            for batch in fold_batches(texts):
+                found.extend(self.rules.matcher.find(*batch))
+                yield batch if count else FoldedRows("", batch.rows)
+
+        term_counts = count_terms(matched_batches(), self.tokenizer)
+        return Reading(term_counts, self.rules.hits(found))
+
+    def to_fold(self, reading: Reading, vocabulary: Vocabulary) -> tuple[Fold, float]:
+        """The texts over the known terms, and the sum of their damped lengths."""
+        terms, values = vocabulary.select(reading.term_counts)
+        length = float(damp_rows(values).sum()) if self.damp_counts else len(values.indptr) - 1
+        return Fold(terms, values, reading.hits), length
+
+    def keyword_terms(self, vocabulary: Vocabulary) -> Sparse:
+        """Shape (terms, rules): the known terms in each keyword itself."""
+        texts = [rule.keyword.text for rule in self.rules.rules]
+        terms, counts = vocabulary.select(count_terms(fold_batches(texts), self.tokenizer))
+        cells = counts.tocoo()
+        shape = (len(vocabulary), len(texts))
+        return scipy.sparse.csr_array((cells.data, (terms[cells.col], cells.row)), shape=shape)

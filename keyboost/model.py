@@ -1,0 +1,52 @@
+"""What `Classifier` and the model file need from every kind of model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from keyboost.arrays import Floats
+from keyboost.errors import KeyboostError
+from keyboost.tree import CategoryPath
+
+
+class Reason(NamedTuple):
+    kind: str  # "keyword", "term" or "prior"
+    text: str
+    weight: float  # log-odds for the label against its rival
+
+
+class Model(ABC):
+    kind: ClassVar[str]  # its key in storage.KINDS
+    # False for a model that keeps every core busy by itself.
+    gains_from_threads: ClassVar[bool] = True
+
+    paths: list[CategoryPath]  # one for each label, sorted
+
+    @abstractmethod
+    def probabilities(self, texts: Sequence[str]) -> Floats:
+        """Shape (texts, labels). A text with no evidence gets a row of zeros.
+
+        It is given one or more texts, a bounded block at a time, maybe from several threads.
+        """
+
+    def probabilities_of(self, text: str) -> Floats:
+        """One row of `probabilities`, for a model that has a quicker way to it."""
+        row: Floats = self.probabilities([text])[0]
+        return row
+
+    def matched_keywords(self, texts: Sequence[str]) -> list[list[str]]:
+        return [[] for _ in texts]
+
+    def reasons(self, text: str, label: int, rival: int) -> list[Reason]:
+        raise KeyboostError(
+            f"a {self.kind} model cannot explain its labels; use one from keyboost train"
+        )
+
+    @abstractmethod
+    def to_data(self) -> dict[str, Any]:
+        """Dicts, lists, strings, bytes, numbers and numeric arrays. Tuples come back as lists."""
+
+    @classmethod
+    @abstractmethod
+    def from_data(cls, data: dict[str, Any]) -> "Model":
+        """The inverse of `to_data`. Arrays may be read-only."""

@@ -1,0 +1,43 @@
+"""Whole jobs, from files to files."""
+
+from contextlib import nullcontext
+from typing import Any
+
+from keyboost import files
+from keyboost.files import ReadOptions, StrPath
+from keyboost.settings import DEFAULT_ITERS, Options
+from keyboost.storage import write_model
+from keyboost.taxonomy import load_taxonomy
+from keyboost.training import Training, train
+
+
+def train_files(
+    keywords: StrPath,
+    corpus: StrPath,
+    result: StrPath,
+    model: StrPath | None = None,
+    max_iters: int = DEFAULT_ITERS,
+    *,
+    reading: ReadOptions | None = None,
+    **settings: Any,
+) -> Training:
+    """Label `corpus` into `result`, and save the model if it has a path.
+
+    `reading` says how to read the corpus; `settings` are the fields of `Options`.
+    """
+    settings = {"iters": max_iters, **settings}
+    options = Options(**settings)
+    files.check_paths([keywords, corpus, options.stop_words, options.user_dict], [result, model])
+    taxonomy = load_taxonomy(keywords, options.leaves_only)
+    documents = files.read_corpus(corpus, reading or ReadOptions())
+    files.check_fits(result, documents)
+
+    training = train(taxonomy, documents.texts, **settings)
+
+    predictions = training.predictions(with_keywords=files.table_format(result) is not None)
+    # The model takes its place last, so a failure in either file leaves the earlier pair.
+    with nullcontext() if model is None else files.atomic_write(model) as file:
+        if file:
+            write_model(training.classifier.model, file)
+        files.write_result(result, [(documents, predictions)])
+    return training

@@ -1,0 +1,147 @@
+"""What a user can choose, and the two methods as two sets of settings for one engine."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+from keyboost.checks import check_choice, check_probability, check_whole
+from keyboost.errors import KeyboostError
+
+FEATURES = ("words", "characters", "both")
+SEGMENTATIONS = ("fine", "coarse")
+SEGMENTERS = ("rjieba", "jieba", "whitespace")
+DEFAULT_ITERS = 5
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    """How a text becomes terms. They travel in the model."""
+
+    features: str = "both"
+    segmentation: str = "fine"
+    overlapping_words: bool = True
+    segmenter: str = "rjieba"
+    min_token_length: int = 1
+    stop_words: tuple[str, ...] = ()
+    user_words: tuple[tuple[str, int | None], ...] = ()  # each with its frequency, if given
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "TextSettings":
+        """The inverse of `dataclasses.asdict`, after the model file has turned tuples to lists."""
+        user_words = tuple(map(tuple, data["user_words"]))
+        return cls(**{**data, "stop_words": tuple(data["stop_words"]), "user_words": user_words})
+
+
+@dataclass(frozen=True)
+class Method:
+    """The engine's settings. docs/method.md has the equations, docs/accuracy.md their worth."""
+
+    features: str = "both"
+    overlapping_words: bool = True
+    min_df: float = 2
+    max_df: float = 0.8
+    # Count a repeated text once.
+    distinct_texts: bool = True
+    # Take the logarithm of counts, and divide by the root of the text's length.
+    damp_counts: bool = True
+    # Let the first keyword pre-label a text, instead of a vote.
+    first_match_decides: bool = False
+    # Keep keywords on as evidence in every round.
+    keyword_evidence: bool = True
+    # Weigh each keyword by how often the rest of the text agrees with it.
+    learn_trust: bool = True
+    # What each keyword's own terms add to its category's counts.
+    keyword_count: float = 5.0
+    # What is added to every count.
+    smoothing: float = 0.0
+    # Under 1 it flattens the corpus-wide distribution, so that rare terms say less.
+    root_power: float = 0.6
+    # Shrinkage weights before learning: leaf, each ancestor, root, uniform.
+    start_weights: tuple[float, float, float, float] = (0.7, 0.1, 0.3, 0.0)
+    # Lean harder on the root than the learnt weights do, most of all in small categories.
+    cautious_weights: bool = True
+    # Score each text with counts that leave its fold out.
+    hold_out: bool = True
+    # Weigh each term by how well it tells categories apart.
+    weigh_terms: bool = True
+    # Sharpen the posteriors as the corpus grows, and soften them for reporting.
+    temper: bool = True
+    # A text counts by its best posterior to this power.
+    sureness_power: float = 2.0
+    # Hold back a category that outgrows its keywords.
+    limit_growth: bool = True
+
+    def without_shrinkage(self) -> "Method":
+        """Each leaf stands alone, so it needs add-one smoothing for the terms it has not seen."""
+        return replace(self, start_weights=(1, 0, 0, 0), smoothing=1.0)
+
+
+METHODS = {
+    "default": Method(),
+    "classic": Method(
+        features="words",
+        overlapping_words=False,
+        min_df=0.00001,
+        distinct_texts=False,
+        damp_counts=False,
+        first_match_decides=True,
+        keyword_evidence=False,
+        learn_trust=False,
+        keyword_count=0.0,
+        smoothing=1.0,
+        root_power=1.0,
+        start_weights=(1, 1, 1, 1),
+        cautious_weights=False,
+        hold_out=False,
+        weigh_terms=False,
+        temper=False,
+        sureness_power=0.0,
+        limit_growth=False,
+    ),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of a training run, as docs/commands.md lists them. None: the method decides."""
+
+    iters: int = DEFAULT_ITERS
+    method: str | Method = "default"
+    features: str | None = None
+    segmentation: str = "fine"
+    segmenter: str = "rjieba"
+    user_dict: str | PathLike[str] | None = None
+    stop_words: str | PathLike[str] | None = None
+    min_df: float | None = None
+    max_df: float | None = None
+    min_token_length: int = 1
+    shrinkage: bool = True
+    leaves_only: bool = False
+    min_confidence: float = 0.0
+    jobs: int | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        check_whole("ITERS", self.iters, least=0)
+        check_whole("min_token_length", self.min_token_length, least=1)
+        check_probability("min_confidence", self.min_confidence)
+        check_choice("segmentation", self.segmentation, SEGMENTATIONS)
+        check_choice("segmenter", self.segmenter, SEGMENTERS)
+        if not isinstance(self.method, Method):
+            check_choice("method", self.method, METHODS)
+        if self.features is not None:
+            check_choice("features", self.features, FEATURES)
+        if self.jobs is not None:
+            check_whole("jobs", self.jobs, least=1)
+        for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):
+            if limit is not None and not (isinstance(limit, int | float) and limit >= 0):
+                raise KeyboostError(
+                    f"{name} is {limit!r}; expected a share of the texts, or a number of texts"
+                )
+
+    def chosen_method(self) -> Method:
+        """The method, with what the options change in it."""
+        method = self.method if isinstance(self.method, Method) else METHODS[self.method]
+        given = {name: getattr(self, name) for name in ("features", "min_df", "max_df")}
+        method = replace(method, **{name: v for name, v in given.items() if v is not None})
+        return method if self.shrinkage else method.without_shrinkage()

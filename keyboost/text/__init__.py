@@ -1,0 +1,1 @@
+"""From strings to sparse matrices: folding, segmenting, keyword matching and counting."""

@@ -1,0 +1,80 @@
+"""Finding keywords in folded text, however a segmenter would cut it."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from itertools import accumulate
+
+from ahocorasick_rs import AhoCorasick
+
+from keyboost.taxonomy import Keyword
+from keyboost.text.folding import ROW_END, fold, is_spaced_letter
+
+Found = tuple[int, ...]  # numbers of keywords, in the order of the text
+
+EXTRA_SPACES = re.compile("  +")
+SPACE_IN_CHINESE = re.compile("(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])")
+# What makes C a different word in C++ and C#.
+SIGN_ENDING = re.compile(r"(?:\+\+|#)(?![a-z0-9])")
+
+
+class KeywordMatcher:
+    def __init__(self, keywords: list[Keyword], presegmented: bool = False) -> None:
+        """With `presegmented`, spaces between Chinese characters are skipped."""
+        self._presegmented = presegmented
+        self._vetoes = {number for number, keyword in enumerate(keywords) if keyword.veto}
+        # For each spelling, its keywords, and whether each needs a boundary before and after.
+        spellings: dict[str, list[tuple[int, bool, bool]]] = defaultdict(list)
+        self._has_phrases = any(" " in fold(keyword.text) for keyword in keywords)
+        for number, keyword in enumerate(keywords):
+            if text := self._closed_up(fold(keyword.text)).strip():
+                ends_word = is_spaced_letter(text[-1]) and not keyword.prefix
+                spellings[text].append((number, is_spaced_letter(text[0]), ends_word))
+        self._keywords_of = list(spellings.values())
+        self._automaton = AhoCorasick(list(spellings))
+
+    def find(self, folded: str, rows: int = 1) -> list[Found]:
+        """The keywords in each row of `folded`."""
+        text = self._closed_up(folded) + ROW_END  # text[-1] and text[end] are then no letters
+        matches = self._automaton.find_matches_as_indexes(text, overlapping=True)
+        found: list[Found] = [()] * rows
+        if not matches:
+            return found
+        row_ends = list(accumulate(len(row) + 1 for row in text.split(ROW_END)))
+        spans: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+        for spelling, start, end in matches:
+            for keyword, starts_word, ends_word in self._keywords_of[spelling]:
+                if starts_word and is_spaced_letter(text[start - 1]):
+                    continue
+                if ends_word and (is_spaced_letter(text[end]) or SIGN_ENDING.match(text, end)):
+                    continue
+                spans[bisect(row_ends, start)].append((start, end, keyword))
+        for row, matched in spans.items():
+            found[row] = (matched[0][2],) if len(matched) == 1 else self._longest(matched)
+        return found
+
+    def _longest(self, spans: list[tuple[int, int, int]]) -> Found:
+        """Of overlapping matches keep the longest, then the first. A veto displaces nothing."""
+        spans.sort()
+        reach = 0
+        for start, end, _ in spans:
+            if start < reach:
+                break
+            reach = end
+        else:
+            return tuple([keyword for _, _, keyword in spans])
+
+        owner: dict[int, tuple[int, int]] = {}  # the span that holds each position
+        kept = []
+        for start, end, keyword in sorted(spans, key=lambda span: span[0] - span[1]):
+            span, positions = (start, end), range(start, end)
+            if all(owner.get(position, span) == span for position in positions):
+                kept.append((start, keyword))
+                if keyword not in self._vetoes:
+                    owner.update(dict.fromkeys(positions, span))
+        return tuple(keyword for _, keyword in sorted(kept))
+
+    def _closed_up(self, folded: str) -> str:
+        if self._presegmented:
+            folded = SPACE_IN_CHINESE.sub("", folded)
+        return EXTRA_SPACES.sub(" ", folded) if self._has_phrases else folded
