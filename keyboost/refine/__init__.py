@@ -1,0 +1,1 @@
+"""The second stage: supervised models, trained on bootstrapped or true labels."""
