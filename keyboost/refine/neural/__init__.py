@@ -1,0 +1,1 @@
+"""Neural networks for `refine`. Everything here needs the extra `neural`."""
