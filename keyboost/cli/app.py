@@ -16,6 +16,7 @@ from keyboost.errors import KeyboostError
 COMMANDS = {
     "train": "label a corpus from keywords, and save the model",
     "predict": "label new texts with a saved model",
+    "report": "score a result, compare it with another, or draw it as a page",
 }
 MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
