@@ -35,6 +35,8 @@ class Training:
     texts: Sequence[str]
     decisions: Decisions
     keyword_labels: Ints  # what the keywords alone gave each text, like `decisions.labels`
+    folds: list[Fold]
+    positions: Ints  # for each text, its row in the folds laid end to end
 
     def predictions(self, with_keywords: bool = True) -> Predictions:
         """For each text: its label, confidence, runner-up and matched keywords."""
@@ -76,7 +78,9 @@ def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> 
 
     by_fold = map_threads(decide, range(len(problem.folds)), options.jobs)
     columns = (np.concatenate(column)[dealt.positions] for column in zip(*by_fold, strict=True))
-    return Training(classifier, rows, Decisions(*columns), keyword_labels)
+    return Training(
+        classifier, rows, Decisions(*columns), keyword_labels, problem.folds, dealt.positions
+    )
 
 
 def text_settings(options: Options) -> TextSettings:
