@@ -13,6 +13,7 @@ from keyboost.bayes.scoring import damp_rows
 from keyboost.settings import TextSettings
 from keyboost.taxonomy import Taxonomy
 from keyboost.text.counting import FoldedRows, TermCounts, count_terms, fold_batches
+from keyboost.text.folding import ROW_END
 from keyboost.text.matching import Found
 from keyboost.text.rules import Rules
 from keyboost.text.tokens import Tokenizer
@@ -46,7 +47,7 @@ class Featurizer:
         def matched_batches() -> Iterator[FoldedRows]:
             for batch in fold_batches(texts):
                 found.extend(self.rules.matcher.find(*batch))
-                yield batch if count else FoldedRows("", batch.rows)
+                yield batch if count else FoldedRows(ROW_END * (batch.rows - 1), batch.rows)
 
         term_counts = count_terms(matched_batches(), self.tokenizer)
         return Reading(term_counts, self.rules.hits(found))

@@ -1,7 +1,7 @@
 """Dealing a corpus into folds by content, so that the order of its rows changes nothing."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 from zlib import crc32
 
@@ -23,7 +23,7 @@ class Deal(NamedTuple):
 
 def deal(texts: Sequence[str], n_labels: int, distinct: bool) -> Deal:
     """Copies of a text share a fold, so that none vouches for another; `distinct` keeps one."""
-    encoded = (text.encode("utf-16-le", "surrogatepass") for text in texts)
+    encoded = map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))
     hashes = np.fromiter(map(crc32, encoded), np.uint32, len(texts))
     order = np.argsort(hashes)
     hashes, rows = hashes[order], np.array(texts, dtype=object)[order]

@@ -1,27 +1,32 @@
-"""Many texts to one sparse matrix of term counts."""
+"""Many texts to one sparse matrix of term counts.
 
-from collections import defaultdict
+A text is a bag of pieces: English words, and runs of Chinese between punctuation. Only distinct
+pieces are segmented or stemmed, and the counts are (texts × pieces) @ (pieces × terms).
+"""
+
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, pairwise
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from keyboost.arrays import Ints, Sparse
+from keyboost.arrays import Sparse
 from keyboost.text.folding import ROW_END, fold_rows, to_codes
-from keyboost.text.tokens import Tokenizer, stem
+from keyboost.text.tokens import Tokenizer, part_scripts
+from keyboost.text.words import Words, merge_words, number_words, occurrences
 
-# Few enough that a batch's tokens stay in the processor's cache, enough to hide the calls' cost.
-BATCH_CHARACTERS = 100_000
-# The first two columns, which are no terms.
-NOT_TERMS = (" ", ROW_END)
-ROW_END_COLUMN = NOT_TERMS.index(ROW_END)
+# Few enough that a batch stays in the processor's cache, enough to hide the cost of calls.
+BATCH_CHARACTERS = 30_000
 
 
 class TermCounts(NamedTuple):
-    terms: list[str]
-    counts: Sparse  # (texts, terms)
+    words: Words
+    counts: Sparse  # (texts, terms); a row's columns are in no particular order
+
+    @property
+    def terms(self) -> list[str]:
+        return self.words.strings
 
 
 class FoldedRows(NamedTuple):
@@ -42,68 +47,56 @@ def fold_batches(texts: Sequence[str]) -> Iterator[FoldedRows]:
 
 
 def count_terms(batches: Iterable[FoldedRows], tokenizer: Tokenizer) -> TermCounts:
-    """Count what `Tokenizer.terms` lists, with no Python step for each token."""
-    index = _TermIndex(tokenizer)
-    parts = [_tally(index.columns_of(batch.text), batch.rows) for batch in batches]
-    columns, counts, sizes = map(np.concatenate, zip(*parts, strict=True))
-    row_starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
-    terms = list(index.column_of)[len(NOT_TERMS) :]
-    shape = (len(sizes), len(terms))
-    return TermCounts(terms, scipy.sparse.csr_array((counts, columns, row_starts), shape=shape))
+    """Count what `Tokenizer.terms` lists, for one text or more."""
+    scripts = [[script.encode() for script in part_scripts(batch.text)] for batch in batches]
+    (words, word_uses), (runs, run_uses) = (
+        number_words(ROW_END.encode().join(script)) for script in zip(*scripts, strict=True)
+    )
+    del scripts
+
+    # For each kind of term: which pieces each text has, and which terms each piece has.
+    kinds = []
+    if words:
+        for terms in tokenizer.word_terms(words.strings):
+            kinds.append((word_uses, *number_words(ROW_END.join(terms).encode())))
+    if runs:
+        run_rows = runs.spelled[:-1].replace(b" ", ROW_END.encode()).decode()
+        if tokenizer.uses_words:
+            kinds.append((run_uses, *number_words(_segmented(run_rows, tokenizer))))
+        if tokenizer.uses_characters:
+            kinds.append((run_uses, *_number_characters(tokenizer.run_characters(run_rows))))
+    return _combine(kinds) if kinds else TermCounts(words, word_uses)
 
 
-class _TermIndex:
-    """Numbers terms as they come. A character or a stem is looked up once, then kept in a table."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.tokenizer = tokenizer
-        self.column_of: dict[str, int] = defaultdict(count().__next__)
-        self._look_up(NOT_TERMS)
-        self._character_columns: Ints = np.zeros(0, np.int32)
-        self._stem_columns: Ints = np.zeros(0, np.int32)
-
-    def columns_of(self, folded: str) -> Iterator[Ints]:
-        """One array for each kind of term, each running through all the rows."""
-        spaced_words, unspaced_words, characters = self.tokenizer.split(folded)
-        yield self._look_up(unspaced_words)
-        word_columns = self._look_up(spaced_words)
-        if self.tokenizer.uses_words:
-            yield word_columns
-        if self.tokenizer.uses_characters:
-            codes = to_codes(characters)
-            self._character_columns, new = _unfilled(self._character_columns, codes)
-            self._character_columns[codes[new]] = self._look_up([characters[i] for i in new])
-            yield self._character_columns.take(codes)
-
-            self._stem_columns, new = _unfilled(self._stem_columns, word_columns)
-            words = [spaced_words[i] for i in new]
-            stems = [word if word == ROW_END else stem(word) for word in words]
-            self._stem_columns[word_columns[new]] = self._look_up(stems)
-            yield self._stem_columns.take(word_columns)
-
-    def _look_up(self, terms: Sequence[str]) -> Ints:
-        return np.fromiter(map(self.column_of.__getitem__, terms), np.int32, len(terms))
+def _segmented(runs: str, tokenizer: Tokenizer) -> bytes:
+    parts, start = [], 0
+    while start < len(runs):
+        end = runs.find(ROW_END, start + BATCH_CHARACTERS) + 1 or len(runs)
+        parts.append(" ".join(tokenizer.run_words(runs[start:end])).encode())
+        start = end
+    return b"".join(parts)
 
 
-def _unfilled(table: Ints, keys: Ints) -> tuple[Ints, list[int]]:
-    """The table, grown to hold `keys`, and one position in `keys` for each that it lacks."""
-    shortfall = int(keys.max(initial=0)) + 1 - len(table)
-    if shortfall > 0:
-        table = np.concatenate([table, np.full(shortfall, -1, np.int32)])
-    lacking = np.flatnonzero(table.take(keys) < 0)
-    return table, lacking[np.unique(keys[lacking], return_index=True)[1]].tolist()
+def _number_characters(text: str) -> tuple[Words, Sparse]:
+    """`number_words` for characters, which a table numbers faster than sorting does."""
+    codes = to_codes(text)
+    is_row_end = codes == ord(ROW_END)
+    row_ends = np.flatnonzero(is_row_end)
+    codes = codes[~is_row_end]
+    number_of = np.zeros(int(codes.max(initial=0)) + 1, np.int32)
+    number_of[codes] = 1
+    distinct = np.flatnonzero(number_of)
+    words, listed = number_words(" ".join(map(chr, distinct.tolist())).encode())
+    number_of[distinct] = listed.indices
+    return words, occurrences(number_of[codes], row_ends - np.arange(len(row_ends)), len(words))
 
 
-def _tally(streams: Iterable[Ints], rows: int) -> tuple[Ints, Ints, Ints]:
-    """The distinct columns of each row, their counts, and how many of them each row has."""
-    streams = list(streams)
-    column_bits = max(int(stream.max(initial=0)) for stream in streams).bit_length()
-    key_type: Any = np.int32 if column_bits + rows.bit_length() < 32 else np.int64  # sorts faster
-    keys = []
-    for columns in streams:
-        row_of = np.cumsum(columns == ROW_END_COLUMN, dtype=key_type)
-        keys.append(((row_of << column_bits) + (columns - len(NOT_TERMS)))[columns > 1])
-    cells, counts = np.unique(np.concatenate(keys), return_counts=True)
-    row_starts = np.searchsorted(cells, np.arange(rows + 1, dtype=key_type) << column_bits)
-    columns = (cells & ((1 << column_bits) - 1)).astype(np.int32, copy=False)
-    return columns, counts.astype(np.float32), np.diff(row_starts)
+def _combine(kinds: list[tuple[Sparse, Words, Sparse]]) -> TermCounts:
+    """Add up the kinds. A word of one character and that character are one term."""
+    words, numbers = merge_words([words for _, words, _ in kinds])
+    piece_terms = [
+        occurrences(numbers[kind].take(terms.indices), terms.indptr[1:-1], len(words))
+        for kind, (_, _, terms) in enumerate(kinds)
+    ]
+    text_pieces = scipy.sparse.hstack([uses for uses, _, _ in kinds], format="csr")
+    return TermCounts(words, text_pieces @ scipy.sparse.vstack(piece_terms, format="csr"))

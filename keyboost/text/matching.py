@@ -1,9 +1,7 @@
 """Finding keywords in folded text, however a segmenter would cut it."""
 
 import re
-from bisect import bisect
 from collections import defaultdict
-from itertools import accumulate
 
 from ahocorasick_rs import AhoCorasick
 
@@ -12,6 +10,7 @@ from keyboost.text.folding import ROW_END, fold, is_spaced_letter
 
 Found = tuple[int, ...]  # numbers of keywords, in the order of the text
 
+ROW_END_SPELLING = 0  # Matches come in the order of their ends, so it tells the rows apart.
 EXTRA_SPACES = re.compile("  +")
 SPACE_IN_CHINESE = re.compile("(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])")
 # What makes C a different word in C++ and C#.
@@ -24,7 +23,7 @@ class KeywordMatcher:
         self._presegmented = presegmented
         self._vetoes = {number for number, keyword in enumerate(keywords) if keyword.veto}
         # For each spelling, its keywords, and whether each needs a boundary before and after.
-        spellings: dict[str, list[tuple[int, bool, bool]]] = defaultdict(list)
+        spellings: dict[str, list[tuple[int, bool, bool]]] = defaultdict(list, {ROW_END: []})
         self._has_phrases = any(" " in fold(keyword.text) for keyword in keywords)
         for number, keyword in enumerate(keywords):
             if text := self._closed_up(fold(keyword.text)).strip():
@@ -36,25 +35,26 @@ class KeywordMatcher:
     def find(self, folded: str, rows: int = 1) -> list[Found]:
         """The keywords in each row of `folded`."""
         text = self._closed_up(folded) + ROW_END  # text[-1] and text[end] are then no letters
-        matches = self._automaton.find_matches_as_indexes(text, overlapping=True)
-        found: list[Found] = [()] * rows
-        if not matches:
-            return found
-        row_ends = list(accumulate(len(row) + 1 for row in text.split(ROW_END)))
-        spans: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
-        for spelling, start, end in matches:
+        found: list[Found] = []
+        spans: list[tuple[int, int, int]] = []
+        for spelling, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
+            if spelling == ROW_END_SPELLING:
+                found.append(self._longest(spans) if spans else ())
+                spans.clear()
+                continue
             for keyword, starts_word, ends_word in self._keywords_of[spelling]:
                 if starts_word and is_spaced_letter(text[start - 1]):
                     continue
                 if ends_word and (is_spaced_letter(text[end]) or SIGN_ENDING.match(text, end)):
                     continue
-                spans[bisect(row_ends, start)].append((start, end, keyword))
-        for row, matched in spans.items():
-            found[row] = (matched[0][2],) if len(matched) == 1 else self._longest(matched)
+                spans.append((start, end, keyword))
+        assert len(found) == rows
         return found
 
     def _longest(self, spans: list[tuple[int, int, int]]) -> Found:
         """Of overlapping matches keep the longest, then the first. A veto displaces nothing."""
+        if len(spans) == 1:
+            return (spans[0][2],)
         spans.sort()
         reach = 0
         for start, end, _ in spans:

@@ -35,7 +35,7 @@ def build_segmenter(settings: TextSettings) -> Segmenter:
 
 
 def split_at_spaces(text: str) -> list[str]:
-    return text.replace(ROW_END, f" {ROW_END} ").split()
+    return text.replace(ROW_END, f" {ROW_END} ").split(" ")
 
 
 def finest_parts(word: str, is_word: Callable[[str], bool]) -> list[str]:

@@ -2,13 +2,11 @@
 
 import re
 from functools import cached_property
-from typing import NamedTuple
 
 from keyboost.settings import TextSettings
 from keyboost.text.folding import ROW_END, SPACED_LETTERS, UNSPACED_LETTERS, from_codes, to_codes
-from keyboost.text.segmenters import Segmenter, build_segmenter, split_at_spaces
+from keyboost.text.segmenters import Segmenter, build_segmenter
 
-SPACE = ord(" ")
 # A + or # that does not end a word, as those of C++ and C# do.
 STRAY_SIGN = re.compile(r"[+#](?:(?<![a-z][+#])(?<![a-z]\+\+)|(?=\w))")
 # Long enough to tell most roots apart, short enough to join invest, investor and investing.
@@ -16,12 +14,15 @@ STEM_LENGTH = 5
 STEM_MARK = "*"
 
 
-class Tokens(NamedTuple):
-    """Each part keeps the order of the text and its ROW_ENDs, and may hold spaces."""
-
-    spaced_words: list[str]  # English and the like
-    unspaced_words: list[str]  # Chinese
-    characters: str  # Chinese
+def part_scripts(folded: str) -> tuple[str, str]:
+    """The text's English and the like, and its Chinese, with spaces in place of all else."""
+    codes = to_codes(folded)
+    spaced = from_codes(SPACED_LETTERS.take(codes))
+    if "+" in spaced or "#" in spaced:
+        spaced = STRAY_SIGN.sub(" ", spaced)
+    if folded.isascii():
+        return spaced, ROW_END * folded.count(ROW_END)
+    return spaced, from_codes(UNSPACED_LETTERS.take(codes))
 
 
 def stem(word: str) -> str:
@@ -37,35 +38,31 @@ class Tokenizer:
         self._stop_words = frozenset(settings.stop_words)
         self._stop_characters = {ord(word): None for word in self._stop_words if len(word) == 1}
 
-    def split(self, folded: str) -> Tokens:
-        codes = to_codes(folded)
-        spaced = from_codes(SPACED_LETTERS.take(codes))
-        if "+" in spaced or "#" in spaced:
-            spaced = STRAY_SIGN.sub(" ", spaced)
-        spaced_words = self._wanted(split_at_spaces(spaced))
-        if folded.isascii():
-            return Tokens(spaced_words, [], "")
-
-        letters = UNSPACED_LETTERS.take(codes)
-        # The segmenter makes a token of each space, so keep only one after each run.
-        keep = letters != SPACE
-        keep[1:] |= letters[:-1] > SPACE
-        runs = from_codes(letters[keep])
-        has_runs = bool(runs.strip(ROW_END))
-        words = self._wanted(self._segment(runs)) if self.uses_words and has_runs else []
-        if self._stop_characters:
-            runs = runs.translate(self._stop_characters)
-        return Tokens(spaced_words, words, runs if self.uses_characters else "")
-
     def terms(self, folded: str) -> list[str]:
-        """The terms of one text, with repeats. `count_terms` is the same for many texts."""
-        spaced_words, unspaced_words, characters = self.split(folded)
-        terms = [term for term in (*unspaced_words, *characters) if term != " "]
-        if self.uses_words:
-            terms += spaced_words
+        """The terms of one text, with repeats. `count_terms` takes the same steps for many."""
+        spaced, unspaced = part_scripts(folded)
+        terms = [term for kind in self.word_terms(spaced.split()) for term in kind]
+        if runs := unspaced.split():
+            terms += self.run_words(" ".join(runs))
+            terms += self.run_characters("".join(runs))
+        return list(filter(str.strip, terms))
+
+    def word_terms(self, words: list[str]) -> list[list[str]]:
+        """For spaced words: themselves, their stems, or both lists. An unwanted word gives ""."""
+        wanted = self._wanted(words)
+        kinds = [wanted] if self.uses_words else []
         if self.uses_characters:
-            terms += map(stem, spaced_words)
-        return terms
+            kinds.append([word and stem(word) for word in wanted])
+        return kinds
+
+    def run_words(self, runs: str) -> list[str]:
+        """The words of runs of Chinese, and what parts the runs. An unwanted word gives ""."""
+        return self._wanted(self._segment(runs)) if self.uses_words and runs else []
+
+    def run_characters(self, runs: str) -> str:
+        if not self.uses_characters:
+            return ""
+        return runs.translate(self._stop_characters) if self._stop_characters else runs
 
     @cached_property
     def _segment(self) -> Segmenter:
@@ -76,4 +73,4 @@ class Tokenizer:
         least, unwanted = self.settings.min_token_length, self._stop_words
         if least == 1 and not unwanted:
             return words
-        return [w for w in words if w == ROW_END or (len(w) >= least and w not in unwanted)]
+        return [w if w == ROW_END or (len(w) >= least and w not in unwanted) else "" for w in words]

@@ -1,22 +1,24 @@
 """The terms that a model knows, each with its column."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count, repeat
+from functools import cached_property
+from itertools import count
 
 import numpy as np
 
 from keyboost.arrays import Ints, Sparse
 from keyboost.text.counting import TermCounts
+from keyboost.text.words import merge_words, number_words
 
 
 class Vocabulary:
-    def __init__(self, terms: list[str]) -> None:
-        self.terms = terms
-        self.column_of = dict(zip(terms, count()))
+    def __init__(self, spelled: str) -> None:
+        """`spelled` has a space after each term; one string loads far faster than a list."""
+        self._spelled = spelled
+        self._size = spelled.count(" ")
 
     def __len__(self) -> int:
-        return len(self.terms)
+        return self._size
 
     @classmethod
     def learn(cls, parts: Sequence[TermCounts], min_df: float, max_df: float) -> "Vocabulary":
@@ -24,27 +26,43 @@ class Vocabulary:
 
         A `min_df` under 1, or a `max_df` up to 1, is a share of the texts; above, it is a number.
         """
-        number_of: dict[str, int] = defaultdict(count().__next__)
-        numbers = [np.fromiter(map(number_of.__getitem__, part.terms), np.intp) for part in parts]
-        frequencies = np.zeros(len(number_of), np.int64)
+        words, numbers = merge_words([part.words for part in parts])
+        frequencies = np.zeros(len(words), np.int64)
         for part, terms in zip(parts, numbers, strict=True):
             frequencies[terms] += np.bincount(part.counts.indices, minlength=len(terms))
         texts = sum(part.counts.shape[0] for part in parts)
         least = min_df * texts if min_df < 1 else min_df
         most = max_df * texts if max_df <= 1 else max_df
-        kept = np.flatnonzero((frequencies >= max(least, 1)) & (frequencies <= most))
-        return cls(list(map(list(number_of).__getitem__, kept.tolist())))
+        kept = np.flatnonzero((frequencies >= least) & (frequencies <= most))
+        return cls(words.subset(kept).spelled.decode())
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return self._spelled.split(" ")[:-1]
+
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        return dict(zip(self.terms, count()))
 
     def select(self, part: TermCounts) -> tuple[Ints, Sparse]:
         """The columns of the known terms of `part`, and its counts of those terms alone."""
-        columns = np.fromiter(map(self.column_of.get, part.terms, repeat(-1)), np.intp)
-        known = np.flatnonzero(columns >= 0)
-        return columns[known], part.counts[:, known]
+        keys, columns = self._columns_by_key
+        places = np.searchsorted(keys, part.words.keys)
+        known = (
+            np.flatnonzero(keys.take(places, mode="clip") == part.words.keys)
+            if len(keys)
+            else places[:0]
+        )
+        return columns[places[known]], part.counts[:, known]
 
     def to_data(self) -> str:
-        """One string, which loads far faster than a list. No term holds a space."""
-        return " ".join(self.terms)
+        return self._spelled
 
     @classmethod
     def from_data(cls, data: str) -> "Vocabulary":
-        return cls(data.split())
+        return cls(data)
+
+    @cached_property
+    def _columns_by_key(self) -> tuple[Ints, Ints]:
+        words, listed = number_words(self._spelled.encode())
+        return words.keys, np.argsort(listed.indices)
