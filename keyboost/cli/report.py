@@ -1,12 +1,20 @@
 """keyboost report"""
 
+from __future__ import annotations
+
+import json
 import logging
 from argparse import ArgumentParser, Namespace
-from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from keyboost.cli import arguments
-from keyboost.cli.score_table import format_scores
-from keyboost.cli.tables import NO_LABEL, format_table
+from keyboost.cli.report_text import format_report
+
+if TYPE_CHECKING:
+    from keyboost.classifier import Classifier
+    from keyboost.insight.report import Report
 
 logger = logging.getLogger(__name__)
 
@@ -16,23 +24,80 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("result", metavar="RESULT", nargs="?", help="default: that of the latest training run")
     add("--gold", metavar="FILE", help="the true labels, one for each row")
     add("--level", type=int, metavar="N", help="cut every label down to its first N names")
+    add("--audit", metavar="SHEET", help="estimate accuracy from a review sheet's random rows")
+    add("--against", metavar="OTHER_RESULT", help="show which labels moved since that result")
+    add("--json", action="store_true", help="print JSON instead of tables")
+    add("--errors", metavar="FILE", help="write each wrong row to a table")
+    add("--html", metavar="FILE", help="write one page with charts, words and examples")
+    add("--model", metavar="MODEL", help="for --html and --errors; default: the latest run's")
     arguments.add_reading(parser)
 
 
 def run(args: Namespace) -> None:
     from keyboost import files
     from keyboost.cli.latest import find_run
-    from keyboost.insight.labels import at_level
-    from keyboost.insight.scores import score
+    from keyboost.insight.labels import list_labels
+    from keyboost.insight.report import build_report
+    from keyboost.sheets import read_sheet
 
-    path, _, reading = find_run(args.result, None, arguments.read_options(args))
-    files.check_paths([path, args.gold], [])
+    given = arguments.read_options(args)
+    # With --gold, the gold column and the encoding are that file's.
+    of_result = replace(given, gold_column=None, encoding=None) if args.gold else given
+    path, model, reading = find_run(args.result, args.model, of_result)
+    if model and not args.model and not Path(model).exists():
+        model = None  # The latest run's has been deleted, and the report can do without.
+    outputs = [args.errors, args.html]
+    files.check_paths([path, model, args.gold, args.audit, args.against], outputs)
     logger.info("Result: %s", path)
-    result = files.read_result(path, reading)
-    gold = files.read_labels(args.gold) if args.gold else result.corpus.gold
-    if gold and any(gold):
-        print(format_scores(score(gold, result.predicted, args.level)))
-        return
-    sizes = Counter(at_level(result.predicted, args.level))
-    rows = [[k or NO_LABEL, f"{n:,}", f"{n / sizes.total():.1%}"] for k, n in sizes.most_common()]
-    print(format_table([["category", "rows", "share"], *rows]))
+
+    report = build_report(
+        files.read_result(path, reading),
+        files.read_labels(args.gold, given) if args.gold else None,
+        args.level,
+        files.read_result(args.against, reading) if args.against else None,
+        read_sheet(args.audit) if args.audit else None,
+    )
+    if report.scores and report.scores.never_predicted:
+        missed = list_labels(report.scores.never_predicted)
+        logger.warning("no row is labelled as the gold %s; check the names and --level", missed)
+
+    classifier = _open_model(model) if any(outputs) else None
+    if args.errors:
+        _write_errors(args.errors, report, classifier)
+    if args.html:
+        _write_page(args.html, report, classifier)
+    if "-" not in outputs:
+        print(_as_json(report) if args.json else format_report(report))
+    if not (report.scores or report.audit):
+        logger.info("For scores, give --gold-column, --gold or --audit")
+    if any(outputs) and not classifier and report.result.confidence is None:
+        logger.warning("confidence is left out, since a text result has none; give --model")
+
+
+def _open_model(path: str | None) -> Classifier | None:
+    from keyboost.classifier import Classifier
+
+    return Classifier(path) if path else None
+
+
+def _write_errors(path: str, report: Report, classifier: Classifier | None) -> None:
+    from keyboost.files import write_table
+    from keyboost.insight.report import Mistake
+
+    mistakes = report.mistakes(classifier)
+    write_table(path, Mistake._fields, mistakes)
+    logger.info("Errors: %s (%s rows)", path, f"{len(mistakes):,}")
+
+
+def _write_page(path: str, report: Report, classifier: Classifier | None) -> None:
+    from keyboost.files.atomic import open_output, to_utf8
+    from keyboost.insight.page import render_page
+
+    page = render_page(report, classifier)
+    with open_output(path) as file:
+        file.write(to_utf8(page))
+    logger.info("Page: %s", path)
+
+
+def _as_json(report: Report) -> str:
+    return json.dumps(report.to_data(), indent=2, ensure_ascii=False)

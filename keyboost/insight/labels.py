@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from keyboost.checks import check_whole
 from keyboost.errors import KeyboostError
+from keyboost.text.folding import fold
+from keyboost.tree import CategoryPath
 
 # Enough to recognise the labels, and still a message of one line.
 LABELS_LISTED, CHARACTERS_LISTED = 5, 40
@@ -24,39 +26,32 @@ def with_ancestors(labels: Iterable[str]) -> set[str]:
     return {"/".join(path[:depth]) for path in paths for depth in range(1, len(path) + 1)}
 
 
-def spell_out(gold: Sequence[str], categories: Iterable[str]) -> list[str]:
+def spell_out(gold: Sequence[str], categories: Iterable[str]) -> Sequence[str]:
     """Give each gold label the whole path of the one category that ends with it, if one does."""
     known = with_ancestors(categories)
-    ending_with: dict[str, list[str]] = defaultdict(list)
+    inexact = set(gold) - known - {""}
+    if not inexact:
+        return gold
+    ending_with: dict[CategoryPath, list[str]] = defaultdict(list)
     for category in known:
-        names = category.casefold().split("/")
+        names = _folded_names(category)
         for start in range(len(names)):
-            ending_with["/".join(names[start:])].append(category)
-
-    def whole_path(label: str) -> str:
-        matches = ending_with[label.casefold()]
-        return matches[0] if label not in known and len(matches) == 1 else label
-
-    path_of = {label: whole_path(label) for label in set(gold)}
-    return list(map(path_of.__getitem__, gold))
+            ending_with[names[start:]].append(category)
+    matches = {label: ending_with[_folded_names(label)] for label in inexact}
+    path_of = {label: found[0] for label, found in matches.items() if len(found) == 1}
+    return [path_of.get(label, label) for label in gold]
 
 
 def align(
-    gold: Sequence[str],
-    predicted: Sequence[str],
-    level: int | None = None,
-    categories: Iterable[str] = (),
+    gold: Sequence[str], predicted: Sequence[str], level: int | None = None
 ) -> tuple[Sequence[str], Sequence[str]]:
-    """Both lists, such that a row is right where they are equal.
-
-    `categories` may name more of the tree than the predictions do.
-    """
+    """Both lists, such that a row is right where they are equal."""
     if len(gold) != len(predicted):
         raise KeyboostError(
             f"there are {len(gold):,} gold labels for {len(predicted):,} rows; "
             "expected one for each row, in order, and an empty one where it is not known"
         )
-    return at_level(spell_out(gold, {*predicted, *categories}), level), at_level(predicted, level)
+    return at_level(spell_out(gold, predicted), level), at_level(predicted, level)
 
 
 def list_labels(labels: Iterable[str]) -> str:
@@ -65,3 +60,7 @@ def list_labels(labels: Iterable[str]) -> str:
     listed = ", ".join(repr(label[:CHARACTERS_LISTED]) for label in ordered[:LABELS_LISTED])
     rest = len(ordered) - LABELS_LISTED
     return f"{listed} and {rest:,} more" if rest > 0 else listed
+
+
+def _folded_names(label: str) -> CategoryPath:
+    return tuple(name.strip() for name in fold(label).split("/"))

@@ -22,7 +22,7 @@ class Scores:
     accuracy: float
     macro: Measures
     weighted: Measures
-    confusion: Counter[tuple[str, str]]  # rows by (gold, predicted); "" is no label
+    confusion: dict[str, Counter[str]]  # rows by gold label, then by prediction; "" is no label
     without_gold: int  # rows that are left out
     unlabelled: int  # rows with a gold label and no prediction, which count as wrong
     never_predicted: list[str]  # gold labels that no row of the result has
@@ -32,32 +32,28 @@ class Scores:
         return self.macro.support
 
 
-def score(
-    gold: Sequence[str],
-    predicted: Sequence[str],
-    level: int | None = None,
-    categories: Iterable[str] = (),
-) -> Scores:
-    """Score the rows that have a gold label. The arguments are those of `labels.align`."""
-    gold, predicted = align(gold, predicted, level, categories)
+def score(gold: Sequence[str], predicted: Sequence[str], level: int | None = None) -> Scores:
+    """Score the rows that have a gold label, by the first `level` names of each label."""
+    gold, predicted = align(gold, predicted, level)
     pairs = Counter(zip(gold, predicted, strict=True))
-    confusion = Counter({pair: rows for pair, rows in pairs.items() if pair[0]})
-    support: Counter[str] = Counter()
+    confusion: dict[str, Counter[str]] = {}
     given: Counter[str] = Counter()
-    for (truth, label), rows in confusion.items():
-        support[truth] += rows
-        given[label] += rows
+    for (truth, label), rows in sorted(pairs.items()):
+        if truth:
+            confusion.setdefault(truth, Counter())[label] = rows
+            given[label] += rows
+    support = Counter({truth: labels.total() for truth, labels in confusion.items()})
     unlabelled = given.pop("", 0)
     used = {label for _, label in pairs if label}
-    _check_comparable(set(support), used | set(categories))
+    _check_comparable(set(support), used)
 
     measures = {
-        label: _measure(confusion[label, label], given[label], support[label])
+        label: _measure(pairs[label, label], given[label], support[label])
         for label in sorted(support | given)
     }
     return Scores(
         measures,
-        accuracy=sum(confusion[label, label] for label in support) / support.total(),
+        accuracy=sum(pairs[label, label] for label in support) / support.total(),
         macro=_average(measures.values(), [1] * len(measures)),
         weighted=_average(measures.values(), [support[label] for label in measures]),
         confusion=confusion,
@@ -86,12 +82,12 @@ def _check_comparable(gold: set[str], categories: set[str]) -> None:
     """A table of zeros would blame the model for a mistake in the labels' names or level."""
     if not gold:
         raise KeyboostError("no row has a gold label; check the column or the file that holds them")
-    if not categories or gold & categories:
-        return
-    if with_ancestors(gold) & with_ancestors(categories):
-        return
-    raise KeyboostError(
-        f"no gold label ({list_labels(gold)}) is a category of the result "
-        f"({list_labels(categories)}); give the categories the gold labels' names, "
-        "or check --gold-column"
-    )
+    if categories and gold.isdisjoint(categories):
+        remedy = "give the categories the gold labels' names, or check --gold-column"
+        if shared := with_ancestors(gold) & with_ancestors(categories):
+            depth = max(label.count("/") for label in shared) + 1
+            remedy = f"they are of different depths, so give --level {depth}"
+        raise KeyboostError(
+            f"no gold label ({list_labels(gold)}) is a label of the result "
+            f"({list_labels(categories)}); {remedy}"
+        )
