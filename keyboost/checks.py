@@ -7,12 +7,12 @@ from keyboost.errors import KeyboostError
 
 
 def check_whole(name: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise KeyboostError(f"{name} is {value!r}; expected a whole number, {least} or more")
 
 
 def check_probability(name: str, value: object) -> None:
-    if not isinstance(value, float | Real) or not 0 <= float(value) <= 1:
+    if not isinstance(value, (float, Real)) or not 0 <= float(value) <= 1:
         raise KeyboostError(f"{name} is {value!r}; expected a number from 0 to 1")
 
 

@@ -114,7 +114,7 @@ class EM:
         by_label = self.problem.keyword_terms @ ballots
         self._kept_counts.clear()
         for fold, counts in self._each(self._fold_counts):
-            by_label[self.folds[fold].terms] += counts
+            _add_rows(by_label, self.folds[fold].terms, counts)
             if self._keeps_counts:
                 self._kept_counts[fold] = counts
         self.counts = Counts(np.arange(len(by_label)), by_label, _column_sums(by_label))
@@ -206,6 +206,12 @@ class EM:
 
     def _each(self, work: Callable[[int], Result]) -> Iterator[tuple[int, Result]]:
         return enumerate(map_threads(work, range(len(self.folds)), self.jobs))
+
+
+def _add_rows(counts: Floats, rows: Ints, more: Floats) -> None:
+    """`counts[rows] += more`, several times faster for moving whole rows as single items."""
+    row_type = f"V{counts.strides[0]}"
+    counts.view(row_type).put(rows, (counts.take(rows, axis=0) + more).view(row_type))
 
 
 def _column_sums(counts: Floats) -> Floats:

@@ -19,12 +19,11 @@ TINY = 1e-30
 
 def softmax(scores: Floats) -> Floats:
     """Normalised exponentials; all zero where every label is ruled out."""
-    best = np.maximum(scores.max(axis=-1, keepdims=True), -1 / TINY)
-    return normalise(np.exp(scores - best))
+    return normalise(np.exp(_gaps(scores)))
 
 
 def normalise(weights: Floats) -> Floats:
-    shares: Floats = weights / np.maximum(weights.sum(axis=-1, keepdims=True), TINY)
+    shares: Floats = weights / np.add.reduce(weights, -1, keepdims=True, initial=TINY)
     return shares
 
 
@@ -32,8 +31,14 @@ def calibrate(scores: Floats, doubt: float | None) -> Floats:
     """Probabilities in the order of the scores. With no `doubt`, they are the plain posteriors."""
     if doubt is None:
         return softmax(scores)
-    firm, doubtful = softmax(scores * FIRM_SHARPNESS), softmax(scores * DOUBTFUL_SHARPNESS)
-    return (1 - doubt) * firm + doubt * doubtful
+    gaps = _gaps(scores)
+    firm = normalise(np.exp(gaps * FIRM_SHARPNESS))
+    return (1 - doubt) * firm + doubt * normalise(np.exp(gaps * DOUBTFUL_SHARPNESS))
+
+
+def _gaps(scores: Floats) -> Floats:
+    gaps: Floats = scores - np.maximum.reduce(scores, -1, keepdims=True, initial=-1 / TINY)
+    return gaps
 
 
 def damp(counts: Floats) -> Floats:

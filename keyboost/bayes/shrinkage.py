@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from keyboost.arrays import Floats, Ints
 from keyboost.bayes.scoring import TINY
@@ -39,13 +40,18 @@ class Shrinkage:
     def __init__(self, ancestors: Ints, corpus_counts: Floats, method: Method) -> None:
         """`ancestors` (depths, labels) numbers each label's ancestors, with -1 for none.
 
-        The labels under one ancestor must be neighbours. `corpus_counts` has shape (terms,).
+        `corpus_counts` has shape (terms,).
         """
         self.method = method
         self.n_terms = len(corpus_counts)
         root = (corpus_counts + method.smoothing) ** method.root_power
         self.root = (root / root.sum()).astype(np.float32)
-        self._subtree_starts = [np.flatnonzero(np.diff(level, prepend=-2)) for level in ancestors]
+        # For each depth: each label's node, and a (nodes, labels) matrix that sums a node's labels.
+        self._nodes = [np.unique(level, return_inverse=True)[1] for level in ancestors]
+        self._members = [
+            scipy.sparse.csr_array((np.ones(len(node), np.float32), (node, np.arange(len(node)))))
+            for node in self._nodes
+        ]
 
         leaf, branch, root_weight, uniform = method.start_weights
         everyone = np.ones((1, ancestors.shape[1]))
@@ -56,10 +62,9 @@ class Shrinkage:
     def estimates(self, counts: Counts) -> Iterator[Floats]:
         """P(term | node) at each level, in shapes that broadcast to (terms, labels)."""
         yield self._estimate(counts.by_label, counts.totals)
-        for starts in self._subtree_starts:
-            under = np.add.reduceat(counts.by_label.T, starts).T
-            estimate = self._estimate(under, np.add.reduceat(counts.totals, starts))
-            yield np.repeat(estimate.T, np.diff(starts, append=len(counts.totals)), axis=0).T
+        for nodes, members in zip(self._nodes, self._members, strict=True):
+            by_node = self._estimate((members @ counts.by_label.T).T, members @ counts.totals)
+            yield by_node.T.take(nodes, axis=0).T
         yield self.root[counts.terms, np.newaxis]
         yield np.full((1, 1), 1 / self.n_terms, np.float32)
 

@@ -1,6 +1,7 @@
 """The one parser, and how a run ends."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -26,6 +27,8 @@ def run(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A console may lack Chinese.
+    # Our millions of strings and tuples hold no cycles, yet each collection would visit them all.
+    gc.set_threshold(100_000)
     try:
         top = _top_parser().parse_args(sys.argv[1:] if argv is None else argv)
         command = import_module(f"keyboost.cli.{top.command}")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from keyboost.arrays import Sparse
+from keyboost.arrays import Ints, Sparse
 from keyboost.text.folding import ROW_END, fold_rows, to_codes
 from keyboost.text.tokens import Tokenizer, part_scripts
-from keyboost.text.words import Words, merge_words, number_words, occurrences
+from keyboost.text.words import Numbered, Words, merge_words, number_words
 
 # Few enough that a batch stays in the processor's cache, enough to hide the cost of calls.
 BATCH_CHARACTERS = 30_000
@@ -23,6 +23,7 @@ BATCH_CHARACTERS = 30_000
 class TermCounts(NamedTuple):
     words: Words
     counts: Sparse  # (texts, terms); a row's columns are in no particular order
+    frequencies: Ints  # (terms,), how many texts have each
 
     @property
     def terms(self) -> list[str]:
@@ -48,24 +49,25 @@ def fold_batches(texts: Sequence[str]) -> Iterator[FoldedRows]:
 
 def count_terms(batches: Iterable[FoldedRows], tokenizer: Tokenizer) -> TermCounts:
     """Count what `Tokenizer.terms` lists, for one text or more."""
-    scripts = [[script.encode() for script in part_scripts(batch.text)] for batch in batches]
-    (words, word_uses), (runs, run_uses) = (
-        number_words(ROW_END.encode().join(script)) for script in zip(*scripts, strict=True)
-    )
-    del scripts
-
-    # For each kind of term: which pieces each text has, and which terms each piece has.
-    kinds = []
-    if words:
-        for terms in tokenizer.word_terms(words.strings):
-            kinds.append((word_uses, *number_words(ROW_END.join(terms).encode())))
-    if runs:
-        run_rows = runs.spelled[:-1].replace(b" ", ROW_END.encode()).decode()
+    spaced, runs = _pieces(batches)
+    # For each kind of term: the pieces of each text, and the terms of each piece.
+    kinds = [
+        (spaced, number_words(ROW_END.join(terms).encode()))
+        for terms in (tokenizer.word_terms(spaced.words.strings) if spaced.words else ())
+    ]
+    if runs.words:
+        run_rows = runs.words.spelled[:-1].replace(b" ", ROW_END.encode()).decode()
         if tokenizer.uses_words:
-            kinds.append((run_uses, *number_words(_segmented(run_rows, tokenizer))))
+            kinds.append((runs, number_words(_segmented(run_rows, tokenizer))))
         if tokenizer.uses_characters:
-            kinds.append((run_uses, *_number_characters(tokenizer.run_characters(run_rows))))
-    return _combine(kinds) if kinds else TermCounts(words, word_uses)
+            kinds.append((runs, _number_characters(tokenizer.run_characters(run_rows))))
+    words, counts = _multiply(kinds) if kinds else (spaced.words, _matrix(*spaced))
+    return TermCounts(words, counts, np.bincount(counts.indices, minlength=len(words)))
+
+
+def _pieces(batches: Iterable[FoldedRows]) -> list[Numbered]:
+    scripts = [[script.encode() for script in part_scripts(batch.text)] for batch in batches]
+    return [number_words(ROW_END.encode().join(script)) for script in zip(*scripts, strict=True)]
 
 
 def _segmented(runs: str, tokenizer: Tokenizer) -> bytes:
@@ -77,26 +79,30 @@ def _segmented(runs: str, tokenizer: Tokenizer) -> bytes:
     return b"".join(parts)
 
 
-def _number_characters(text: str) -> tuple[Words, Sparse]:
+def _number_characters(text: str) -> Numbered:
     """`number_words` for characters, which a table numbers faster than sorting does."""
-    codes = to_codes(text)
-    is_row_end = codes == ord(ROW_END)
-    row_ends = np.flatnonzero(is_row_end)
-    codes = codes[~is_row_end]
+    codes = to_codes(text + ROW_END)
+    row_ends = np.flatnonzero(codes == ord(ROW_END))
+    codes = codes[codes != ord(ROW_END)]
     number_of = np.zeros(int(codes.max(initial=0)) + 1, np.int32)
     number_of[codes] = 1
     distinct = np.flatnonzero(number_of)
-    words, listed = number_words(" ".join(map(chr, distinct.tolist())).encode())
-    number_of[distinct] = listed.indices
-    return words, occurrences(number_of[codes], row_ends - np.arange(len(row_ends)), len(words))
+    words, number_of[distinct], _ = number_words(" ".join(map(chr, distinct.tolist())).encode())
+    return Numbered(words, number_of[codes], row_ends - np.arange(len(row_ends)))
 
 
-def _combine(kinds: list[tuple[Sparse, Words, Sparse]]) -> TermCounts:
+def _multiply(kinds: list[tuple[Numbered, Numbered]]) -> tuple[Words, Sparse]:
     """Add up the kinds. A word of one character and that character are one term."""
-    words, numbers = merge_words([words for _, words, _ in kinds])
-    piece_terms = [
-        occurrences(numbers[kind].take(terms.indices), terms.indptr[1:-1], len(words))
-        for kind, (_, _, terms) in enumerate(kinds)
-    ]
-    text_pieces = scipy.sparse.hstack([uses for uses, _, _ in kinds], format="csr")
-    return TermCounts(words, text_pieces @ scipy.sparse.vstack(piece_terms, format="csr"))
+    text_pieces = scipy.sparse.hstack([_matrix(*pieces) for pieces, _ in kinds], format="csr")
+    words, new_numbers = merge_words([terms.words for _, terms in kinds])
+    numbers = np.concatenate([new_numbers[k][terms.numbers] for k, (_, terms) in enumerate(kinds)])
+    row_sizes = np.concatenate([np.diff(terms.row_ends, prepend=0) for _, terms in kinds])
+    kinds.clear()  # The product needs the memory.
+    return words, text_pieces @ _matrix(words, numbers, np.cumsum(row_sizes))
+
+
+def _matrix(words: Words, numbers: Ints, row_ends: Ints) -> Sparse:
+    """Shape (rows, words), with an entry for each occurrence. A product adds up the repeats."""
+    row_starts = np.concatenate([[0], row_ends], dtype=np.int32)
+    cells = (np.ones(len(numbers), np.float32), numbers, row_starts)
+    return scipy.sparse.csr_array(cells, shape=(len(row_ends), len(words)))

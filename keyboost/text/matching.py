@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from keyboost.taxonomy import Keyword
 from keyboost.text.folding import ROW_END, fold, is_spaced_letter
@@ -11,6 +11,8 @@ from keyboost.text.folding import ROW_END, fold, is_spaced_letter
 Found = tuple[int, ...]  # numbers of keywords, in the order of the text
 
 ROW_END_SPELLING = 0  # Matches come in the order of their ends, so it tells the rows apart.
+# The fastest automaton takes a kilobyte for each character of the keywords.
+MOST_FOR_DFA = 2_000
 EXTRA_SPACES = re.compile("  +")
 SPACE_IN_CHINESE = re.compile("(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])")
 # What makes C a different word in C++ and C#.
@@ -30,7 +32,10 @@ class KeywordMatcher:
                 ends_word = is_spaced_letter(text[-1]) and not keyword.prefix
                 spellings[text].append((number, is_spaced_letter(text[0]), ends_word))
         self._keywords_of = list(spellings.values())
-        self._automaton = AhoCorasick(list(spellings))
+        self._automaton = AhoCorasick(
+            list(spellings),
+            implementation=Implementation.DFA if len(spellings) < MOST_FOR_DFA else None,
+        )
 
     def find(self, folded: str, rows: int = 1) -> list[Found]:
         """The keywords in each row of `folded`."""

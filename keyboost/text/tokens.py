@@ -7,8 +7,11 @@ from keyboost.settings import TextSettings
 from keyboost.text.folding import ROW_END, SPACED_LETTERS, UNSPACED_LETTERS, from_codes, to_codes
 from keyboost.text.segmenters import Segmenter, build_segmenter
 
-# A + or # that does not end a word, as those of C++ and C# do.
-STRAY_SIGN = re.compile(r"[+#](?:(?<![a-z][+#])(?<![a-z]\+\+)|(?=\w))")
+# A + or # that does not end a word, as those of C++ and C# do. Apart, they are found faster.
+STRAY_SIGNS = {
+    "+": re.compile(r"\+(?:(?<![a-z]\+)(?<![a-z]\+\+)|(?=\w))"),
+    "#": re.compile(r"#(?:(?<![a-z]#)|(?=\w))"),
+}
 # Long enough to tell most roots apart, short enough to join invest, investor and investing.
 STEM_LENGTH = 5
 STEM_MARK = "*"
@@ -18,8 +21,9 @@ def part_scripts(folded: str) -> tuple[str, str]:
     """The text's English and the like, and its Chinese, with spaces in place of all else."""
     codes = to_codes(folded)
     spaced = from_codes(SPACED_LETTERS.take(codes))
-    if "+" in spaced or "#" in spaced:
-        spaced = STRAY_SIGN.sub(" ", spaced)
+    for sign, stray in STRAY_SIGNS.items():
+        if sign in spaced:
+            spaced = stray.sub(" ", spaced)
     if folded.isascii():
         return spaced, ROW_END * folded.count(ROW_END)
     return spaced, from_codes(UNSPACED_LETTERS.take(codes))

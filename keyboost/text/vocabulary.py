@@ -29,7 +29,7 @@ class Vocabulary:
         words, numbers = merge_words([part.words for part in parts])
         frequencies = np.zeros(len(words), np.int64)
         for part, terms in zip(parts, numbers, strict=True):
-            frequencies[terms] += np.bincount(part.counts.indices, minlength=len(terms))
+            frequencies[terms] += part.frequencies
         texts = sum(part.counts.shape[0] for part in parts)
         least = min_df * texts if min_df < 1 else min_df
         most = max_df * texts if max_df <= 1 else max_df
@@ -64,5 +64,5 @@ class Vocabulary:
 
     @cached_property
     def _columns_by_key(self) -> tuple[Ints, Ints]:
-        words, listed = number_words(self._spelled.encode())
-        return words.keys, np.argsort(listed.indices)
+        words, numbers, _ = number_words(self._spelled.encode())
+        return words.keys, np.argsort(numbers)

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
-import scipy
 
-from keyboost.arrays import Ints, Sparse
+from keyboost.arrays import Ints
 from keyboost.text.folding import ROW_END
 
 SPACE = ord(" ")
@@ -37,45 +37,50 @@ class Words:
 
     def subset(self, numbers: Ints) -> "Words":
         """The words with these numbers, which must be ascending."""
-        octets = np.frombuffer(self.spelled, np.uint8)
-        ends = np.flatnonzero(octets == SPACE)
-        lengths = np.diff(ends, prepend=-1)[numbers] - 1
-        return Words(self.keys[numbers], _spell(octets, ends[numbers] - lengths, lengths))
+        return Words(self.keys[numbers], _pick(self.spelled, numbers))
 
     @cached_property
     def strings(self) -> list[str]:
         return self.spelled.decode().split(" ")[:-1]
 
 
-def number_words(text: bytes) -> tuple[Words, Sparse]:
-    """The distinct words of UTF-8 text, parted by spaces and ROW_END, and where they occur.
+class Numbered(NamedTuple):
+    """Rows of words, with each word replaced by its number."""
 
-    The matrix is (rows, words), with a 1 for each occurrence in the order of the text.
-    """
-    octets = np.frombuffer(b"".join([b" ", text, b" " * KEY_BYTES]), np.uint8)
+    words: Words
+    numbers: Ints
+    row_ends: Ints  # positions in `numbers`
+
+
+def number_words(text: bytes) -> Numbered:
+    """Read UTF-8 text whose words are parted by spaces, and its rows by ROW_END."""
+    octets = np.frombuffer(b"".join([b" ", text, ROW_END.encode(), b" " * KEY_BYTES]), np.uint8)
     in_word = octets > SPACE
-    edges = np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
-    starts, lengths = edges[0::2], edges[1::2] - edges[0::2]
-    keys, numbers = np.unique(_keys(octets, starts, lengths), return_inverse=True)
-
-    example = np.empty(len(keys), np.intp)
-    example[numbers] = np.arange(len(numbers))
-    words = Words(keys, _spell(octets, starts[example], lengths[example]))
+    edges = np.flatnonzero(in_word[1:] != in_word[:-1])
+    starts, lengths = edges[0::2] + 1, edges[1::2] - edges[0::2]
+    del in_word, edges
+    keys, examples, numbers = _distinct(_keys(octets, starts, lengths))
+    words = Words(keys, _spell(octets, starts[examples], lengths[examples]))
     row_ends = np.searchsorted(starts, np.flatnonzero(octets == ord(ROW_END)))
-    return words, occurrences(numbers, row_ends, len(words))
+    return Numbered(words, numbers, row_ends)
 
 
 def merge_words(parts: Sequence[Words]) -> tuple[Words, list[Ints]]:
     """The words of all the parts, and for each part the new numbers of its words."""
-    words, rows = number_words(ROW_END.encode().join(part.spelled for part in parts))
-    return words, np.split(rows.indices, rows.indptr[1:-1])
+    keys, examples, numbers = _distinct(np.concatenate([part.keys for part in parts]))
+    words = Words(keys, _pick(b"".join(part.spelled for part in parts), examples))
+    return words, np.split(numbers, np.cumsum([len(part) for part in parts[:-1]], dtype=np.intp))
 
 
-def occurrences(numbers: Ints, row_ends: Ints, n_words: int) -> Sparse:
-    """Shape (rows, words). The last row ends with `numbers`, so `row_ends` leaves it out."""
-    row_starts = np.concatenate([[0], row_ends, [len(numbers)]], dtype=np.int32)
-    cells = (np.ones(len(numbers), np.float32), numbers.astype(np.int32, copy=False), row_starts)
-    return scipy.sparse.csr_array(cells, shape=(len(row_starts) - 1, n_words))
+def _distinct(keys: Ints) -> tuple[Ints, Ints, Ints]:
+    """`np.unique` with an index and an inverse, without the stable sort that it would need."""
+    order = np.argsort(keys)
+    keys = keys.take(order)
+    is_new = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+    numbers = np.empty(len(keys), np.int32)
+    numbers[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return keys[is_new], order[is_new], numbers
 
 
 def _keys(octets: Ints, starts: Ints, lengths: Ints) -> Ints:
@@ -96,10 +101,18 @@ def _keys(octets: Ints, starts: Ints, lengths: Ints) -> Ints:
     return keys
 
 
+def _pick(spelled: bytes, numbers: Ints) -> bytes:
+    octets = np.frombuffer(spelled, np.uint8)
+    bounds = np.concatenate([[-1], np.flatnonzero(octets == SPACE)])
+    starts = bounds[numbers] + 1
+    return _spell(octets, starts, bounds[numbers + 1] - starts)
+
+
 def _spell(octets: Ints, starts: Ints, lengths: Ints) -> bytes:
     ends = np.cumsum(lengths + 1)
-    positions = np.repeat(starts - (ends - lengths - 1), lengths + 1)
-    positions += np.arange(len(positions))
-    spelled = octets.take(positions)
+    # From each byte to the next is a step of 1, or a jump to the next word.
+    steps = np.ones(ends[-1] if len(ends) else 0, np.min_scalar_type(-len(octets) - 1))
+    steps[ends - lengths - 1] = starts - np.concatenate([[0], starts + lengths])[:-1]
+    spelled = octets[np.cumsum(steps, out=steps)]
     spelled[ends - 1] = SPACE
     return spelled.tobytes()
