@@ -53,8 +53,8 @@ class Featurizer:
         return Reading(term_counts, self.rules.hits(found))
 
     def to_fold(self, reading: Reading, vocabulary: Vocabulary) -> tuple[Fold, float]:
-        """The texts over the known terms, and the sum of their damped lengths."""
-        terms, values = vocabulary.select(reading.term_counts)
+        """The texts over the known terms, and the sum of their damped lengths. Uses up `reading`."""
+        terms, values = vocabulary.select(reading.term_counts, copy=False)
         length = float(damp_rows(values).sum()) if self.damp_counts else len(values.indptr) - 1
         return Fold(terms, values, reading.hits), length
 

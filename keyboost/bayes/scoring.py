@@ -53,7 +53,7 @@ def length_scale(lengths: Floats) -> Floats:
 
 def damp_rows(counts: Sparse) -> Floats:
     """Apply `damp` and `length_scale` to a matrix, in place. Returns the damped lengths."""
-    counts.data = damp(counts.data)
+    counts.data[:] = damp(counts.data)
     lengths: Floats = counts @ np.ones(counts.shape[1])
     counts.data *= np.repeat(length_scale(lengths).astype(np.float32), np.diff(counts.indptr))
     return lengths

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import count
 
 import numpy as np
+import scipy
 
 from keyboost.arrays import Ints, Sparse
 from keyboost.text.counting import TermCounts
@@ -44,16 +45,22 @@ class Vocabulary:
     def column_of(self) -> dict[str, int]:
         return dict(zip(self.terms, count()))
 
-    def select(self, part: TermCounts) -> tuple[Ints, Sparse]:
-        """The columns of the known terms of `part`, and its counts of those terms alone."""
+    def select(self, part: TermCounts, copy: bool = True) -> tuple[Ints, Sparse]:
+        """The columns of the known terms of `part`, and its counts of those terms alone.
+
+        Without `copy` it uses up `part`, and needs no new memory.
+        """
         keys, columns = self._columns_by_key
         places = np.searchsorted(keys, part.words.keys)
-        known = (
-            np.flatnonzero(keys.take(places, mode="clip") == part.words.keys)
-            if len(keys)
-            else places[:0]
-        )
-        return columns[places[known]], part.counts[:, known]
+        is_known = places < len(keys)
+        is_known[is_known] = keys[places[is_known]] == part.words.keys[is_known]
+        counts = part.counts.copy() if copy else part.counts
+        counts.data *= is_known.take(counts.indices)
+        counts.eliminate_zeros()
+        counts.indices[:] = (np.cumsum(is_known, dtype=np.int32) - 1).take(counts.indices)
+        shape = (counts.shape[0], np.count_nonzero(is_known))
+        cells = (counts.data, counts.indices, counts.indptr)
+        return columns[places[is_known]], scipy.sparse.csr_array(cells, shape=shape)
 
     def to_data(self) -> str:
         return self._spelled
