@@ -36,9 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from keyboost import files
     from keyboost.cli.latest import find_run
+    from keyboost.insight.audit import read_audit
     from keyboost.insight.labels import list_labels
     from keyboost.insight.report import build_report
-    from keyboost.sheets import read_sheet
 
     given = arguments.read_options(args)
     # With --gold, the gold column and the encoding are that file's.
@@ -55,11 +55,11 @@ def run(args: Namespace) -> None:
         files.read_labels(args.gold, given) if args.gold else None,
         args.level,
         files.read_result(args.against, reading) if args.against else None,
-        read_sheet(args.audit) if args.audit else None,
+        read_audit(args.audit) if args.audit else None,
     )
     if report.scores and report.scores.never_predicted:
         missed = list_labels(report.scores.never_predicted)
-        logger.warning("no row is labelled as the gold %s; check the names and --level", missed)
+        logger.warning("no row got the gold label %s; check the names and --level", missed)
 
     classifier = _open_model(model) if any(outputs) else None
     if args.errors:
@@ -67,7 +67,7 @@ def run(args: Namespace) -> None:
     if args.html:
         _write_page(args.html, report, classifier)
     if "-" not in outputs:
-        print(_as_json(report) if args.json else format_report(report))
+        _print(report, args.json)
     if not (report.scores or report.audit):
         logger.info("For scores, give --gold-column, --gold or --audit")
     if any(outputs) and not classifier and report.result.confidence is None:
@@ -90,14 +90,21 @@ def _write_errors(path: str, report: Report, classifier: Classifier | None) -> N
 
 
 def _write_page(path: str, report: Report, classifier: Classifier | None) -> None:
-    from keyboost.files.atomic import open_output, to_utf8
     from keyboost.insight.page import render_page
 
-    page = render_page(report, classifier)
-    with open_output(path) as file:
-        file.write(to_utf8(page))
+    _write_utf8(path, render_page(report, classifier))
     logger.info("Page: %s", path)
 
 
-def _as_json(report: Report) -> str:
-    return json.dumps(report.to_data(), indent=2, ensure_ascii=False)
+def _print(report: Report, as_json: bool) -> None:
+    if as_json:  # JSON is UTF-8, whatever the console's encoding.
+        _write_utf8("-", json.dumps(report.to_data(), indent=2, ensure_ascii=False))
+    else:
+        print(format_report(report))
+
+
+def _write_utf8(path: str, text: str) -> None:
+    from keyboost.files.atomic import open_output, to_utf8
+
+    with open_output(path) as file:
+        file.write(to_utf8(text + "\n"))

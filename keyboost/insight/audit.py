@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from keyboost.errors import KeyboostError
+from keyboost.files import StrPath, read_table
 from keyboost.insight.labels import align, list_labels, spell_out, with_ancestors
-from keyboost.sheets import Entry
+from keyboost.sheets import AUDIT, Entry, read_sheet
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +21,19 @@ class Audit(NamedTuple):
     accuracy: float
     low: float  # the ends of the 95% interval
     high: float
+
+
+def read_audit(path: StrPath) -> list[Entry]:
+    """A sheet's filled-in audit rows."""
+    entries = [entry for entry in read_sheet(path) if entry.is_audit]
+    if entries:
+        drawn = [cell.strip().lower() for cell in read_table(path).column("purpose")].count(AUDIT)
+        if blank := drawn - len(entries):
+            logger.warning(
+                f"the label is blank in {blank:,} of the {drawn:,} audit rows; "
+                "if the hard ones were skipped, the estimate is too high"
+            )
+    return entries
 
 
 def estimate_accuracy(
