@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from keyboost.errors import KeyboostError
+from keyboost.extras import require
 
 LIBRARY_LOGGERS = ("huggingface_hub", "sentence_transformers", "transformers")
 LONGEST_REASON = 160
@@ -29,6 +30,26 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device(name)
 
 
+def is_quick_in_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has instructions for it. Emulated, it is far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+@contextmanager
+def seeded(seed: int, jobs: int | None) -> Iterator[None]:
+    """Set PyTorch's seed and threads, which are global, and give the caller's own back after."""
+    threads = torch.get_num_threads()
+    with torch.random.fork_rng(range(torch.cuda.device_count())):
+        torch.manual_seed(seed % 2**64)
+        torch.set_num_threads(jobs or threads)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+
+
 @contextmanager
 def loading(name: str) -> Iterator[bool]:
     """Keep the libraries quiet while a pretrained model opens, and make any failure one line.
@@ -36,6 +57,7 @@ def loading(name: str) -> Iterator[bool]:
     Pass what it yields as `local_files_only`. Without a connection, the hub's client would
     otherwise retry for over twenty seconds on every file.
     """
+    require("transformers", "neural")
     with _quiet_libraries():
         is_folder = offline = False
         try:
