@@ -1,5 +1,6 @@
 """All that can be said of a result from its labels, and from what the user compares it with."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
@@ -14,6 +15,8 @@ from keyboost.insight.confidence import confidence_in
 from keyboost.insight.labels import align, at_level
 from keyboost.insight.scores import Scores, score
 from keyboost.sheets import Entry
+
+logger = logging.getLogger(__name__)
 
 # Rows spread through two results, whose texts show whether they are for one corpus.
 ROWS_CHECKED = 1_000
@@ -85,13 +88,19 @@ def build_report(
     """`gold` defaults to the result's own gold column. `against` is an earlier result."""
     if not result.predicted:
         raise KeyboostError(f"{result.corpus.table.source} has no rows; expected a result")
-    if gold is None and any(result.corpus.gold or ()):
-        gold = result.corpus.gold
     predicted = at_level(result.predicted, level)
     scores = comparison = audit = None
+    was_asked_for = gold is not None or result.corpus.options.gold_column
+    gold = result.corpus.gold if gold is None else gold
     if gold is not None:
-        scores = score(gold, result.predicted, level)
-        gold, _ = align(gold, result.predicted, level)
+        try:
+            scores = score(gold, result.predicted, level)
+        except KeyboostError as error:
+            if was_asked_for:
+                raise
+            # A Toutiao file brings its labels along, even when sorted into other categories.
+            logger.warning("there are no scores: %s", error)
+        gold = align(gold, result.predicted, level)[0] if scores else None
     if against:
         _check_same_corpus(against, result)
         comparison = compare(at_level(against.predicted, level), predicted, gold)

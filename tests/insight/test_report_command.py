@@ -106,6 +106,13 @@ def test_another_results_model_is_refused(report):
     assert "'finance', which the model lacks" in err
 
 
+def test_a_toutiao_file_in_other_categories_still_gets_a_report(report):
+    Path("own.txt").write_text("1_!_101_!_news_car_!_title_!_tags\tquestion\n")
+    out, err = report("own.txt")
+    assert out.splitlines()[1].split() == ["question", "1", "100.0%"]
+    assert "no gold label ('news_car')" in err
+
+
 def test_against_an_earlier_result(report):
     Path("earlier.csv").write_text(RESULT.replace("sport/tennis", "money"))
     out = report("result.csv --gold-column truth --against earlier.csv").out
