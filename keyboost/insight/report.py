@@ -93,6 +93,8 @@ def build_report(
     was_asked_for = gold is not None or result.corpus.options.gold_column
     gold = result.corpus.gold if gold is None else gold
     if gold is not None:
+        if not any(gold[len(predicted) :]):  # Blank lines may end a file of labels.
+            gold = gold[: len(predicted)]
         try:
             scores = score(gold, result.predicted, level)
         except KeyboostError as error:

@@ -62,7 +62,7 @@ def test_without_gold_it_prints_the_distribution(report):
     "gold", ["--gold-column truth", "--gold gold.txt", "--gold gold.csv --gold-column answer"]
 )
 def test_each_source_of_gold(report, gold):
-    Path("gold.txt").write_text("football\ntennis\ntennis\nmoney\n\n")
+    Path("gold.txt").write_text("football\ntennis\ntennis\nmoney\n\n\n")
     Path("gold.csv").write_text("n,answer\n1,football\n2,tennis\n3,tennis\n4,money\n5,\n")
     scores = json.loads(report(f"result.csv --json {gold}").out)["scores"]
     assert (scores["accuracy"], scores["unlabelled"], scores["without_gold"]) == (0.5, 1, 1)
