@@ -18,6 +18,7 @@ COMMANDS = {
     "train": "label a corpus from keywords, and save the model",
     "predict": "label new texts with a saved model",
     "report": "score a result, compare it with another, or draw it as a page",
+    "keywords": "check keywords, suggest more, or draft a first keyword file",
 }
 MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 

@@ -1,0 +1,119 @@
+"""keyboost keywords"""
+
+from __future__ import annotations
+
+import logging
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from keyboost.cli import arguments
+from keyboost.cli.tables import format_table
+from keyboost.errors import KeyboostError
+from keyboost.tree import label_of
+
+if TYPE_CHECKING:
+    from keyboost.insight.keyword_advice import Advice
+    from keyboost.insight.keyword_checks import KeywordCheck
+    from keyboost.insight.topics import Topic
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_TOPICS = 12
+EXAMPLE_LENGTH = 70
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("keywords", metavar="KEYWORDS", nargs="?", help="with none, draft a keyword file")
+    add("corpus", metavar="CORPUS", help="any corpus that keyboost train reads")
+    add(
+        "--output", metavar="FILE", help="write the keyword file with the suggestions, or the draft"
+    )
+    add("--topics", type=int, metavar="N", help=f"topics to draft; default: {DEFAULT_TOPICS}")
+    add("--leaves-only", action="store_true", help="as for keyboost train")
+    arguments.add_jobs(parser)
+    arguments.add_reading(parser)
+    arguments.add_text(parser)
+
+
+def run(args: Namespace) -> None:
+    from keyboost import files
+    from keyboost.files.atomic import to_utf8
+    from keyboost.insight import keyword_advice
+    from keyboost.taxonomy import parse_taxonomy
+
+    if args.keywords is not None and args.topics is not None:
+        raise KeyboostError("--topics drafts a keyword file from CORPUS alone; leave out KEYWORDS")
+    files.check_paths([args.keywords, args.corpus, args.stop_words, args.user_dict], [args.output])
+    reading, settings = arguments.read_options(args), arguments.training_settings(args)
+
+    if args.keywords is None:
+        texts = files.read_corpus(args.corpus, reading).texts
+        count = DEFAULT_TOPICS if args.topics is None else args.topics
+        topics = keyword_advice.draft_topics(texts, count, **settings)
+        report = "\n\n".join(_format_topic(topic, len(texts)) for topic in topics)
+        keyword_file = keyword_advice.drafted_file(topics)
+    else:
+        original = files.read_text(args.keywords)
+        taxonomy = parse_taxonomy(original, args.keywords, args.leaves_only)
+        texts = files.read_corpus(args.corpus, reading).texts
+        advice = keyword_advice.advise(taxonomy, texts, **settings)
+        report = _format_advice(advice)
+        keyword_file = keyword_advice.extended_file(original, advice)
+
+    if args.output:  # Before the report, whose reader may stop early (`| head`).
+        with files.atomic_write(args.output) as file:
+            file.write(to_utf8(keyword_file))
+        logger.info("Keyword file: %s", args.output)
+    if args.output != "-":
+        print(report)
+
+
+def _format_advice(advice: Advice) -> str:
+    header = ["", "keyword", "category", "hits", "conflicts", "mostly with", "agreement", "else"]
+    suggestions = [
+        [label_of(path), " ".join(suggestion.word for suggestion in found) or "(none)"]
+        for path, found in advice.suggestions.items()
+    ]
+    topics = [
+        _format_topic(
+            topic,
+            advice.texts,
+            f"; keywords back {reach:.0%}, and {label_share:.0%} go to {label}",
+        )
+        for topic, reach, label, label_share in advice.missed_topics
+    ]
+    coverage = advice.matched / advice.texts
+    sections = [
+        f"Keywords: they match {advice.matched:,} of {advice.texts:,} texts ({coverage:.1%})",
+        format_table([header, *map(_check_row, advice.checks)], left=(0, 1, 2, 5, 7)),
+        "Topics that the keywords miss" + ("" if topics else ": none"),
+        *topics,
+        "Suggested keywords" + (" (if a topic needs a category, add it first)" if topics else ""),
+        format_table(suggestions, left=(0, 1)),
+    ]
+    return "\n\n".join(sections)
+
+
+def _check_row(check: KeywordCheck) -> list[str]:
+    return [
+        "dead" if check.dead else "doubtful" if check.doubtful else "",
+        check.keyword,
+        check.category,
+        f"{check.hits:,}",
+        f"{check.conflicts:,}",
+        check.conflicts_with,
+        "-" if check.agreement is None else f"{check.agreement:.0%}",
+        check.instead,
+    ]
+
+
+def _format_topic(topic: Topic, corpus_size: int, remark: str = "") -> str:
+    size = f"about {round(topic.share * corpus_size):,} texts ({topic.share:.1%})"
+    examples = (f"  > {_shortened(text)}" for text in topic.examples)
+    return "\n".join([" ".join(topic.words), f"  {size}{remark}", *examples])
+
+
+def _shortened(text: str) -> str:
+    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    return line if len(line) <= EXAMPLE_LENGTH else line[: EXAMPLE_LENGTH - 1] + "…"

@@ -1,0 +1,126 @@
+"""A bounded sample of a corpus as a matrix, so that advice on keywords is quick at any size."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from keyboost.arrays import Bools, Floats, Ints, Sparse
+from keyboost.bayes_model import BayesModel
+from keyboost.folds import deal
+from keyboost.insight.typed_words import are_typable, completed
+from keyboost.settings import Options
+from keyboost.text.counting import count_terms, fold_batches
+from keyboost.text.folding import fold_rows
+from keyboost.text.tokens import Tokenizer
+from keyboost.text.vocabulary import Vocabulary
+from keyboost.training import Training, text_settings
+
+logger = logging.getLogger(__name__)
+
+# About a second of training, for short texts and for long ones.
+MOST_TEXTS = 30_000
+MOST_CHARACTERS = 10_000_000
+# Texts long enough to leave fewer than this still get a sample to learn from.
+LEAST_TEXTS = 1_000
+# Enough to see what stands beside a word.
+CONTEXT_TEXTS = 40
+
+
+def draw(texts: Sequence[str]) -> list[str]:
+    """Distinct texts, chosen and ordered by their content alone."""
+    shuffled = [text for fold in deal(texts, 1, distinct=True).folds for text in fold]
+    affordable = MOST_CHARACTERS * len(shuffled) // max(sum(map(len, shuffled)), 1)
+    size = min(len(shuffled), MOST_TEXTS, max(affordable, LEAST_TEXTS))
+    if size < len(texts):
+        logger.info(f"Learning from {size:,} distinct texts of the {len(texts):,}")
+    # Evenly spaced: training deals by the same hash, and the first few would fill only one fold.
+    return [shuffled[number * len(shuffled) // size] for number in range(size)]
+
+
+@dataclass(frozen=True)
+class Sample:
+    texts: Sequence[str]
+    terms: list[str]
+    values: Sparse  # (texts, terms)
+
+    @cached_property
+    def presence(self) -> Sparse:
+        """Shape (terms, texts): 1 where the text has the term."""
+        return (self.values.T != 0).astype(np.float32).tocsr()
+
+    @cached_property
+    def frequencies(self) -> Ints:
+        """Shape (terms,): how many texts have each."""
+        return np.asarray(np.diff(self.presence.indptr))
+
+    @cached_property
+    def typable(self) -> Bools:
+        """Shape (terms,): which could stand in a keyword file."""
+        return are_typable(self.terms, self.frequencies, self.texts)
+
+    def word(self, term: int) -> str:
+        """A typable term as a keyword, made whole if the segmenter cut it."""
+        rows = columns_in(self.presence, term)[:CONTEXT_TEXTS]
+        return completed(self.terms[term], fold_rows([self.texts[row] for row in rows]))
+
+
+@dataclass(frozen=True)
+class TrainedSample(Sample):
+    """A sample with the model that it trained. Its terms are the model's."""
+
+    model: BayesModel
+    labels: Ints  # (texts,), or NO_LABEL
+    confidence: Floats  # (texts,)
+    hits: Sparse  # (texts, rules)
+
+    def labels_without(self, terms: Ints, rows: Ints) -> Ints:
+        """What the model makes of `rows` with no keywords and none of `terms`.
+
+        Rows that have nothing left are dropped, since the model would only guess.
+        """
+        values, parameters = self.values[rows], self.model.parameters
+        values.data[np.isin(values.indices, terms)] = 0
+        scores = values @ parameters.term_scores + parameters.prior_scores
+        labels: Ints = scores.argmax(axis=1)[values.sum(axis=1) > 0]
+        return labels
+
+
+def columns_in(matrix: Sparse, row: int) -> Ints:
+    columns: Ints = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+    return columns
+
+
+def count_sample(texts: Sequence[str], options: Options) -> Sample:
+    """The terms that training would see, for when there are no keywords to train on."""
+    method = options.chosen_method()
+    counts = count_terms(fold_batches(texts), Tokenizer(text_settings(options)))
+    vocabulary = Vocabulary.learn([counts], method.min_df, method.max_df)
+    columns, values = vocabulary.select(counts)
+    return Sample(texts, [vocabulary.terms[column] for column in columns], values)
+
+
+def trained_sample(training: Training) -> TrainedSample:
+    """Join the folds that training has already segmented."""
+    model = training.classifier.model
+    assert isinstance(model, BayesModel)
+    values = [
+        scipy.sparse.csr_array(
+            (fold.values.data, fold.terms[fold.values.indices], fold.values.indptr),
+            shape=(fold.values.shape[0], len(model.vocabulary)),
+        )
+        for fold in training.folds
+    ]
+    hits = [fold.hits for fold in training.folds]
+    return TrainedSample(
+        training.texts,
+        model.vocabulary.terms,
+        scipy.sparse.vstack(values, format="csr")[training.positions],
+        model,
+        training.decisions.labels,
+        training.decisions.confidence,
+        scipy.sparse.vstack(hits, format="csr")[training.positions],
+    )
