@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from keyboost.arrays import Floats
-from keyboost.bayes.em import Fold, Parameters
 from keyboost.bayes.keywords import vote
+from keyboost.bayes.problem import Fold, Parameters
 from keyboost.bayes.scoring import calibrate, damp, length_scale
 from keyboost.features import Featurizer
 from keyboost.model import Model, Reason
@@ -36,13 +36,18 @@ class BayesModel(Model):
         self._rule_scores = featurizer.rule_table.scores(parameters.rule_weights)
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
+        return self.fold_probabilities(self.to_fold(texts))
+
+    def to_fold(self, texts: Sequence[str]) -> Fold:
         reading = self.featurizer.read(texts, count=bool(self.vocabulary))
-        return self.fold_probabilities(self.featurizer.to_fold(reading, self.vocabulary)[0])
+        return self.featurizer.to_fold(reading, self.vocabulary)[0]
 
     def fold_probabilities(self, texts: Fold, scores: Floats | None = None) -> Floats:
         """Shape (texts, labels), from the model's own scores unless others are given."""
         probabilities = calibrate(self.scores(texts) if scores is None else scores, self.doubt)
         unknown = np.flatnonzero(np.diff(texts.values.indptr) == 0)
+        if texts.vectors is not None:
+            unknown = unknown[~texts.vectors[unknown].any(axis=1)]
         probabilities[unknown] = vote(texts.hits[unknown] @ self.featurizer.rule_table.ballots)
         return probabilities
 
@@ -50,6 +55,8 @@ class BayesModel(Model):
         # In float64, so that the order of a sum, which varies with the batch, decides no label.
         scores: Floats = texts.values @ self.parameters.term_scores[texts.terms].astype(np.float64)
         scores += texts.hits @ self._rule_scores
+        if texts.vectors is not None:
+            scores += texts.vectors @ np.asarray(self.parameters.vector_scores, np.float64)
         return np.asfortranarray(scores) + self.parameters.prior_scores
 
     @property

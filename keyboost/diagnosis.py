@@ -7,16 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from keyboost.arrays import Ints
-from keyboost.bayes.em import Problem
 from keyboost.bayes.keywords import vote
+from keyboost.bayes.problem import Problem
 from keyboost.errors import KeyboostError
-from keyboost.ranking import NO_LABEL
-from keyboost.text.rules import Rules
-from keyboost.tree import label_of
+from keyboost.ranking import NO_LABEL, Decisions, Ranker
+from keyboost.settings import Options
+from keyboost.tree import CategoryPath, label_of
 
 logger = logging.getLogger(__name__)
 
 MOST_NAMED = 20
+# EM multiplies every category's size by about 1 / coverage. These are multiples of that.
+SWELLING, SHRINKING = 2.5, 0.4
+# Of two categories' texts, the share where the other comes second, with this little confidence.
+CONFUSED_SHARE, UNSURE = 0.1, 0.6
+# Fewer texts than this show nothing.
+FEWEST_TEXTS = 20
 
 
 class Size(NamedTuple):
@@ -25,9 +31,15 @@ class Size(NamedTuple):
     after: int
 
 
-def check_inputs(rules: Rules, texts: Sequence[str]) -> None:
-    if len(rules.paths) < 2:
-        only = f"only the category {label_of(rules.paths[0])!r}" if rules.paths else "no category"
+class Suspicion(NamedTuple):
+    kind: str  # "swelled", "shrank" or "confused"
+    labels: tuple[str, ...]
+    measure: float  # growth as a multiple of the usual, or the share of texts that are confused
+
+
+def check_inputs(paths: list[CategoryPath], texts: Sequence[str]) -> None:
+    if len(paths) < 2:
+        only = f"only the category {label_of(paths[0])!r}" if paths else "no category"
         raise KeyboostError(
             f"the keywords name {only}; add a line such as name###keyword|keyword "
             "until there are at least two"
@@ -36,33 +48,77 @@ def check_inputs(rules: Rules, texts: Sequence[str]) -> None:
         raise KeyboostError("the corpus has no rows; expected at least one text")
 
 
-def check_matches(rules: Rules, problem: Problem, positions: Ints) -> Ints:
+def check_matches(
+    paths: list[CategoryPath], problem: Problem, positions: Ints, options: Options
+) -> Ints:
     """Report how far the keywords reach. Returns the label that they give each row."""
-    labels, reached = [], np.zeros(len(rules.paths), bool)
+    labels, reached = [], np.zeros(len(paths), bool)
     for fold in problem.folds:
         votes = np.asfortranarray(vote(fold.hits @ problem.rules.ballots))
         labels.append(np.where(votes.any(axis=1), votes.argmax(axis=1), NO_LABEL))
         reached |= votes.any(axis=0)
-    if not reached.any():
+        reached[fold.given.labels] = True
+    if not reached.any() and options.encoder is None:
         raise KeyboostError(
             "no keyword occurs in any text; choose words that the texts contain, part them "
             "with |, and check the text column and the encoding"
         )
     keyword_labels: Ints = np.concatenate(labels)[positions]
-    matched = int(np.count_nonzero(keyword_labels != NO_LABEL))
-    rows = len(positions)
+    matched, rows = np.count_nonzero(keyword_labels != NO_LABEL), len(positions)
     logger.info(f"Keyword coverage: {matched:,} of {rows:,} texts ({matched / rows:.1%})")
-    if missed := [label_of(rules.paths[label]) for label in np.flatnonzero(~reached)]:
+
+    unreached = (paths[label] for label in np.flatnonzero(~reached))
+    if missed := [label_of(path) for path in unreached if path != (options.other,)]:
         more = f" and {len(missed) - MOST_NAMED} more" if len(missed) > MOST_NAMED else ""
         logger.warning(
             f"no keyword matched for {', '.join(missed[:MOST_NAMED])}{more}; "
             "add words that the texts contain, parted with |"
         )
+    if options.iters and not problem.n_terms:
+        logger.warning(
+            "no word is in enough texts, and few enough, to learn from (see --min-df and "
+            "--max-df); the labels come from the keywords alone"
+        )
     return keyword_labels
 
 
-def sizes(names: list[str], n_labels: int, before: Ints, after: Ints) -> list[Size]:
-    """Every label, then any other of `names` that is in use."""
+def sizes(ranker: Ranker, before: Ints, after: Ints) -> list[Size]:
+    """Every label, then any ancestor that texts backed off to, then the texts without a label."""
+    names, n_labels = ranker.names.tolist(), len(ranker.labels)
     counts = (np.bincount(labels % len(names), minlength=len(names)) for labels in (before, after))
     rows = map(Size, names, *(count.tolist() for count in counts))
     return [size for i, size in enumerate(rows) if i < n_labels or size.before or size.after]
+
+
+def suspicions(ranker: Ranker, before: Ints, decisions: Decisions) -> list[Suspicion]:
+    # A label that --min-confidence gave up stands as the runner-up.
+    is_kept = (decisions.labels >= 0) & (decisions.labels < len(ranker.labels))
+    after = np.where(is_kept, decisions.labels, decisions.runners_up)
+    by_label = sizes(ranker, before, after)[: len(ranker.labels)]
+    is_unsure = is_kept & (decisions.confidence < UNSURE) & (decisions.runners_up != NO_LABEL)
+    pairs = np.sort([after[is_unsure], decisions.runners_up[is_unsure]], axis=0)
+    return _odd_sizes([size for size in by_label if size.before]) + _confused(
+        ranker, by_label, pairs
+    )
+
+
+def _odd_sizes(seeded: list[Size]) -> list[Suspicion]:
+    usual = sum(size.after for size in seeded) / max(sum(size.before for size in seeded), 1)
+    found = []
+    for label, before, after in seeded:
+        if max(before, after) >= FEWEST_TEXTS and usual:
+            growth = after / before / usual
+            if not SHRINKING < growth < SWELLING:
+                found.append(Suspicion("swelled" if growth > 1 else "shrank", (label,), growth))
+    return found
+
+
+def _confused(ranker: Ranker, by_label: list[Size], pairs: Ints) -> list[Suspicion]:
+    codes, counts = np.unique(pairs[0] * len(by_label) + pairs[1], return_counts=True)
+    found = []
+    for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
+        one, other = divmod(code, len(by_label))
+        share = count / (by_label[one].after + by_label[other].after)
+        if count >= FEWEST_TEXTS and share >= CONFUSED_SHARE:
+            found.append(Suspicion("confused", (by_label[one].label, by_label[other].label), share))
+    return sorted(found, key=lambda suspicion: -suspicion.measure)

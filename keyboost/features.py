@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 
 from keyboost.arrays import Sparse
-from keyboost.bayes.em import Fold
 from keyboost.bayes.keywords import RuleTable
+from keyboost.bayes.problem import Fold
 from keyboost.bayes.scoring import damp_rows
 from keyboost.settings import TextSettings
 from keyboost.taxonomy import Taxonomy
@@ -53,7 +53,7 @@ class Featurizer:
         return Reading(term_counts, self.rules.hits(found))
 
     def to_fold(self, reading: Reading, vocabulary: Vocabulary) -> tuple[Fold, float]:
-        """The texts over the known terms, and the sum of their damped lengths. Uses up `reading`."""
+        """Use up `reading`. Returns its fold, and the sum of its texts' damped lengths."""
         terms, values = vocabulary.select(reading.term_counts, copy=False)
         length = float(damp_rows(values).sum()) if self.damp_counts else len(values.indptr) - 1
         return Fold(terms, values, reading.hits), length

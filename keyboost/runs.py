@@ -27,7 +27,8 @@ def train_files(
     """
     settings = {"iters": max_iters, **settings}
     options = Options(**settings)
-    files.check_paths([keywords, corpus, options.stop_words, options.user_dict], [result, model])
+    inputs = [keywords, corpus, options.stop_words, options.user_dict, *options.sheets()]
+    files.check_paths(inputs, [result, model])
     taxonomy = load_taxonomy(keywords, options.leaves_only)
     documents = files.read_corpus(corpus, reading or ReadOptions())
     files.check_fits(result, documents)

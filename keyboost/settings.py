@@ -1,8 +1,9 @@
 """What a user can choose, and the two methods as two sets of settings for one engine."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 from keyboost.checks import check_choice, check_probability, check_whole
 from keyboost.errors import KeyboostError
@@ -11,6 +12,10 @@ FEATURES = ("words", "characters", "both")
 SEGMENTATIONS = ("fine", "coarse")
 SEGMENTERS = ("rjieba", "jieba", "whitespace")
 DEFAULT_ITERS = 5
+DEFAULT_REVIEW_ROWS, DEFAULT_AUDIT_ROWS = 300, 100
+
+# A sheet, several sheets, or the label of each text.
+LabelSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,8 @@ class Method:
     sureness_power: float = 2.0
     # Hold back a category that outgrows its keywords.
     limit_growth: bool = True
+    # Let the user's own labels weigh more, and correct the scores of similar texts.
+    learn_from_given: bool = True
 
     def without_shrinkage(self) -> "Method":
         """Each leaf stands alone, so it needs add-one smoothing for the terms it has not seen."""
@@ -97,6 +104,7 @@ METHODS = {
         temper=False,
         sureness_power=0.0,
         limit_growth=False,
+        learn_from_given=False,
     ),
 }
 
@@ -117,6 +125,10 @@ class Options:
     min_token_length: int = 1
     shrinkage: bool = True
     leaves_only: bool = False
+    other: str | None = None
+    labels: LabelSource | None = None
+    encoder: str | PathLike[str] | None = None
+    device: str | None = None
     min_confidence: float = 0.0
     jobs: int | None = None
     progress: bool = False
@@ -133,11 +145,21 @@ class Options:
             check_choice("features", self.features, FEATURES)
         if self.jobs is not None:
             check_whole("jobs", self.jobs, least=1)
+        if self.other is not None and not (isinstance(self.other, str) and self.other.strip()):
+            raise KeyboostError(f"other is {self.other!r}; expected a name for the new category")
+        if self.device is not None and self.encoder is None:
+            raise KeyboostError("a device is only for an encoder; give --encoder too")
         for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):
             if limit is not None and not (isinstance(limit, int | float) and limit >= 0):
                 raise KeyboostError(
                     f"{name} is {limit!r}; expected a share of the texts, or a number of texts"
                 )
+
+    def sheets(self) -> list[str | PathLike[str]]:
+        """The files among `labels`."""
+        if self.labels is None or isinstance(self.labels, Mapping):
+            return []
+        return [self.labels] if isinstance(self.labels, str | PathLike) else list(self.labels)
 
     def chosen_method(self) -> Method:
         """The method, with what the options change in it."""

@@ -12,6 +12,9 @@ from keyboost.text.folding import fold
 
 SHEET_COLUMNS = ("row", "purpose", "text", "predicted", "confidence", "runner_up", "label")
 REVIEW, AUDIT = "review", "audit"
+# A sheet cuts a longer text short, to fit a cell of Excel. Its start still tells it from others.
+MOST_CHARACTERS = 16_000
+KEY_CHARACTERS = 10_000
 
 
 class Entry(NamedTuple):
@@ -31,6 +34,11 @@ def read_sheet(path: StrPath) -> list[Entry]:
         corpus = files.Corpus(table, ReadOptions(gold_column=label_column))
         entries = list(map(Entry, corpus.texts, corpus.gold or []))
     return [entry for entry in entries if entry.label]
+
+
+def text_key(text: str) -> str:
+    """What stays of a text in a sheet: spreadsheets change line breaks and spaces at the ends."""
+    return "".join(text.split())[:KEY_CHARACTERS]
 
 
 def resolve_label(typed: str, labels: Collection[str]) -> str:

@@ -18,7 +18,12 @@ PICKLE_PROTOCOL = 4
 # The class of each kind of model. Only the one that a file names is imported.
 KINDS = {
     "bayes": ("keyboost.bayes_model", "BayesModel"),
+    "bert": ("keyboost.refine.neural.bert", "BertModel"),
+    "network": ("keyboost.refine.neural.scratch", "ScratchModel"),
+    "encoded": ("keyboost.refine.encoded", "EncodedModel"),
     "vote": ("keyboost.voting", "VotingModel"),
+    "linear": ("keyboost.refine.linear", "LinearModel"),
+    "stack": ("keyboost.refine.stack", "StackModel"),
 }
 ARRAY_KEY = "array of"
 

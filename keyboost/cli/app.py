@@ -19,6 +19,7 @@ COMMANDS = {
     "predict": "label new texts with a saved model",
     "report": "score a result, compare it with another, or draw it as a page",
     "keywords": "check keywords, suggest more, or draft a first keyword file",
+    "review": "write a sheet of the rows that are most worth labelling by hand",
 }
 MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 

@@ -9,6 +9,16 @@ from keyboost.settings import DEFAULT_ITERS
 
 logger = logging.getLogger(__name__)
 
+SUSPICIONS = {
+    "swelled": "{0} swelled to {measure:.1f} times its share of the keyword labels; "
+    "it may lack keywords, or hold a topic that has no category",
+    "shrank": "{0} shrank to {measure:.1f} times its share of the keyword labels; "
+    "its keywords may be vague (see keyboost keywords)",
+    "confused": "{0} and {1} are hard to tell apart in {measure:.0%} of their rows; "
+    "merge them, or put them under one parent",
+}
+MOST_SUSPICIONS = 10
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -23,6 +33,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=int,
         help=f"rounds of EM; 0 gives the keyword labels alone; default: {DEFAULT_ITERS}",
     )
+    add(
+        "--labels",
+        action="append",
+        metavar="SHEET",
+        help="your own labels: a review sheet, or a table of texts and labels; repeatable",
+    )
+    add("--other", metavar="NAME", help="add a category that collects off-topic rows")
+    add(
+        "--encoder", metavar="NAME_OR_FOLDER", help="add a sentence encoder; needs the extra neural"
+    )
+    add("--device", help="where the encoder runs; default: a GPU if there is one")
     arguments.add_min_confidence(parser)
     arguments.add_jobs(parser)
     arguments.add_reading(parser)
@@ -45,5 +66,7 @@ def run(args: Namespace) -> None:
         for label, before, after in training.sizes()
     ]
     logger.info("\n%s\n", format_table([["category", "by keywords", "after EM"], *rows]))
+    for kind, labels, measure in training.suspicions()[:MOST_SUSPICIONS]:
+        logger.warning(SUSPICIONS[kind].format(*labels, measure=measure))
     logger.info("Result: %s", args.result)
     logger.info("Model: %s", args.model or "not saved")

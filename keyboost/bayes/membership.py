@@ -1,0 +1,68 @@
+"""How much each text counts for each label in the next M-step."""
+
+import numpy as np
+
+from keyboost.arrays import Floats
+from keyboost.bayes.keywords import vote
+from keyboost.bayes.problem import Fold, Given, Problem
+from keyboost.bayes.scoring import softmax
+from keyboost.settings import Method
+
+# A label is held back once it has this many times the usual number of texts for each match.
+GROWTH_ALLOWANCE = 1.2
+GROWTH_POWER = 2
+# The user's labels weigh as much as this share of the corpus, but one weighs at most so many texts.
+GIVEN_SHARE = 1 / 15
+MOST_GIVEN_WEIGHT = 5.0
+
+
+class Membership:
+    """Holds the posteriors, by column, since NumPy is slow along short rows."""
+
+    def __init__(self, problem: Problem, method: Method) -> None:
+        self._folds, self._method, self._n_labels = problem.folds, method, problem.n_labels
+        self.posteriors = [_prelabels(fold, problem) for fold in problem.folds]
+        self._prelabelled = [np.nonzero(posteriors) for posteriors in self.posteriors]
+        self._is_learnt = False
+        self._restraint: Floats = np.ones(self._n_labels, np.float32)
+        n_given = sum(len(fold.given.rows) for fold in problem.folds)
+        weight = min(GIVEN_SHARE * problem.size / max(n_given, 1), MOST_GIVEN_WEIGHT)
+        self._given_weight = max(weight, 1) if method.learn_from_given else 1
+
+    def update(self, k: int, scores: Floats) -> None:
+        self.posteriors[k] = softmax(scores)
+        _assign(self.posteriors[k], self._folds[k].given)
+        self._is_learnt = True
+
+    def settle(self) -> Floats:
+        """Call once every fold is updated. Returns each label's size."""
+        sizes: Floats = np.sum([p.sum(axis=0, dtype=np.float64) for p in self.posteriors], axis=0)
+        if self._method.limit_growth and self._is_learnt:
+            matched = np.ones(self._n_labels)
+            for posteriors, cells in zip(self.posteriors, self._prelabelled, strict=True):
+                matched += np.bincount(cells[1], posteriors[cells], self._n_labels)
+            allowed = GROWTH_ALLOWANCE * matched * max(sizes.sum(), 1) / matched.sum()
+            self._restraint = ((allowed / np.maximum(sizes, allowed)) ** GROWTH_POWER).astype("f4")
+        return sizes
+
+    def of_fold(self, k: int) -> Floats:
+        """Shape (texts, labels). Restraint spares the texts that were pre-labelled so."""
+        posteriors, cells = self.posteriors[k], self._prelabelled[k]
+        membership = posteriors * self._restraint
+        membership[cells] = posteriors[cells]
+        if self._is_learnt and self._method.sureness_power:
+            membership *= posteriors.max(axis=1, keepdims=True) ** self._method.sureness_power
+        membership[self._folds[k].given] = self._given_weight
+        return membership
+
+
+def _prelabels(fold: Fold, problem: Problem) -> Floats:
+    shares = np.asfortranarray(vote(fold.hits @ problem.rules.ballots))
+    _assign(shares, fold.seeds)
+    _assign(shares, fold.given)
+    return shares
+
+
+def _assign(posteriors: Floats, given: Given) -> None:
+    posteriors[given.rows] = 0
+    posteriors[given] = 1

@@ -1,0 +1,47 @@
+"""keyboost review"""
+
+import logging
+from argparse import ArgumentParser, Namespace
+
+from keyboost.cli import arguments
+from keyboost.settings import DEFAULT_AUDIT_ROWS, DEFAULT_REVIEW_ROWS
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("result", metavar="RESULT", help="a result of keyboost train or keyboost predict")
+    add("sheet", metavar="SHEET", help="the sheet to write: .xlsx (with a drop-down) or .csv")
+    for name, default, what in (
+        ("--rows", DEFAULT_REVIEW_ROWS, "rows that are most worth labelling"),
+        ("--audit", DEFAULT_AUDIT_ROWS, "random rows, for keyboost report --audit"),
+        ("--seed", 0, "the seed of the random choice"),
+    ):
+        add(name, type=int, default=default, metavar="N", help=f"{what}; default: {default}")
+    add("--model", metavar="MODEL", help="needed for a text result; default: the latest run's")
+    arguments.add_reading(parser)
+
+
+def run(args: Namespace) -> None:
+    from keyboost import files
+    from keyboost.classifier import Classifier
+    from keyboost.cli.latest import find_run
+    from keyboost.insight.review import check_unfilled, choose_rows, write_sheet
+    from keyboost.sheets import AUDIT
+
+    path, model, reading = find_run(args.result, args.model, arguments.read_options(args))
+    files.check_paths([path, model], [args.sheet])
+    check_unfilled(args.sheet)
+    result = files.read_result(path, reading)
+    classifier = Classifier(model) if model else None
+
+    rows = choose_rows(result, classifier, args.rows, args.audit, args.seed)
+    seen = {*result.predicted, *(result.runner_up or ())} - {""}
+    write_sheet(args.sheet, rows, classifier.labels if classifier else sorted(seen))
+    audited = sum(row.purpose == AUDIT for row in rows)
+    logger.info(
+        f"Sheet: {args.sheet} ({len(rows) - audited:,} rows to review, {audited:,} to audit)\n"
+        "Fill in the column 'label', also where the prediction is right; "
+        "then give the sheet to train --labels and report --audit"
+    )

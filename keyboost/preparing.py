@@ -1,0 +1,72 @@
+"""From options and texts to the problem that the engine solves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from keyboost.bayes.problem import Fold, Problem
+from keyboost.errors import KeyboostError
+from keyboost.features import Featurizer
+from keyboost.files import read_text
+from keyboost.given import GivenLabels
+from keyboost.parallel import map_threads
+from keyboost.progress import track
+from keyboost.settings import Options, TextSettings
+from keyboost.taxonomy import KeywordSource, load_taxonomy
+from keyboost.text.folding import fold
+from keyboost.text.segmenters import parse_dictionary
+from keyboost.text.vocabulary import Vocabulary
+from keyboost.tree import ancestor_table
+
+
+def build_featurizer(keywords: KeywordSource, options: Options) -> Featurizer:
+    taxonomy, method = load_taxonomy(keywords, options.leaves_only), options.chosen_method()
+    if options.other is not None:
+        path = (options.other,)
+        if taxonomy.keywords.get(path) or path in taxonomy.parents():
+            raise KeyboostError(
+                f"{options.other!r} already has keywords or children; give --other a new name"
+            )
+        taxonomy = replace(taxonomy, keywords={**taxonomy.keywords, path: ()})
+    text = text_settings(options)
+    return Featurizer(taxonomy, text, method.first_match_decides, method.damp_counts)
+
+
+def text_settings(options: Options) -> TextSettings:
+    method = options.chosen_method()
+    stop_words = read_text(options.stop_words) if options.stop_words else ""
+    dictionary = read_text(options.user_dict) if options.user_dict else ""
+    return TextSettings(
+        features=method.features,
+        segmentation=options.segmentation,
+        overlapping_words=method.overlapping_words,
+        segmenter=options.segmenter,
+        min_token_length=options.min_token_length,
+        stop_words=tuple(sorted(set(fold(stop_words).split()))),
+        user_words=parse_dictionary(dictionary, str(options.user_dict)),
+    )
+
+
+def build_problem(
+    folds: list[list[str]], featurizer: Featurizer, given: GivenLabels, options: Options
+) -> tuple[Vocabulary, Problem]:
+    method = options.chosen_method()
+    work = map_threads(lambda texts: featurizer.read(texts, options.iters > 0), folds, options.jobs)
+    readings = list(track(work, "Segmenting", len(folds), options.progress))
+    counts = [reading.term_counts for reading in readings]
+    vocabulary = Vocabulary.learn(counts, method.min_df, method.max_df)
+
+    def to_fold(k: int) -> tuple[Fold, float]:
+        arrays, length = featurizer.to_fold(readings[k], vocabulary)
+        return arrays._replace(given=given.among(folds[k])), length
+
+    arrays, lengths = zip(*map_threads(to_fold, range(len(folds)), options.jobs), strict=True)
+    paths = featurizer.rules.paths
+    return vocabulary, Problem(
+        folds=list(arrays),
+        n_terms=len(vocabulary),
+        ancestors=np.array(ancestor_table(paths), np.intp).reshape(-1, len(paths)),
+        rules=featurizer.rule_table,
+        keyword_terms=featurizer.keyword_terms(vocabulary),
+        count_scale=(sum(lengths) / sum(map(len, folds))) ** 0.5,
+    )
