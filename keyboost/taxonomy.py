@@ -1,11 +1,13 @@
 """The keyword file, and the category tree that it describes."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import NamedTuple, TypeAlias
 
+from keyboost.checks import as_text
 from keyboost.errors import KeyboostError
 from keyboost.tree import CategoryPath, label_of
 
@@ -17,11 +19,19 @@ MOST_LEVELS = 20
 
 # Full-width forms are what a Chinese input method types. The look-ahead leaves `C#` its sign.
 NAME_END = re.compile(r"[#＃]{3}(?![#＃])")
-COMMENT = re.compile(r"^[#＃](?![#＃]{2})|^[#＃\s]+$|\s[#＃]\s(?![|｜])")
+COMMENT = re.compile(
+    r"^[#＃](?![#＃]{2})|^[#＃\s]+$"  # a whole line
+    r"|\s[#＃]\s(?![|｜])"  # keyword # comment
+    r"|(?<=[^\s#＃|｜丨,，、;；!！])\s+[#＃](?!\d)[^#＃|｜]*$"  # last keyword #comment
+)
+# They come along when a name is pasted, and would make a second category that looks the same.
+INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 LEVEL_SEPARATOR = "[/／]"
 KEYWORD_SEPARATOR = r"[|｜丨，、;；\t]|(?<!\d),|,(?!\d)"  # but 1,000 is one keyword
 ESCAPED = re.compile(r"\\([\\*!|/,;#＊！｜丨／，、；＃])")
-KEYWORD = re.compile(r"(?P<veto>[!！]?)\s*(?P<text>(?:\\.|.)*?)\s*(?P<prefix>[*＊]?)", re.DOTALL)
+# One that could start a comment or be part of ###.
+LOOSE_HASH = r"(?<![^\s#＃])[#＃]"
+KEYWORD = re.compile(r"(?P<veto>[!！]?) ?(?P<text>(?:\\.|.)*?) ?(?P<prefix>[*＊]?)")
 
 
 class Keyword(NamedTuple):
@@ -31,8 +41,8 @@ class Keyword(NamedTuple):
 
     @classmethod
     def parse(cls, typed: str) -> "Keyword":
-        parts = KEYWORD.fullmatch(typed.strip())
-        assert parts  # The pattern fits any string.
+        parts = KEYWORD.fullmatch(_tidy(typed))
+        assert parts  # The pattern fits any one line.
         return cls(ESCAPED.sub(r"\1", parts["text"]), bool(parts["prefix"]), bool(parts["veto"]))
 
     def __str__(self) -> str:
@@ -40,9 +50,7 @@ class Keyword(NamedTuple):
 
     def typed(self) -> str:
         """The form that a keyword file needs, with separators escaped."""
-        return str(
-            self._replace(text=_escape(self.text, r"[\\*!|,;＊！｜丨，、；]|#(?!\S)(?<=\s#)"))
-        )
+        return str(self._replace(text=_escape(self.text, r"[\\*!|,;＊！｜丨，、；]")))
 
 
 @dataclass(frozen=True)
@@ -68,7 +76,7 @@ class Taxonomy:
     def lines(self) -> list[str]:
         """A keyword file that reads back as this taxonomy."""
         return [
-            "/".join(_escape(name, r"[\\/／]|^[#＃]") for name in path)
+            "/".join(_escape(name, r"[\\/／]") for name in path)
             + "###"
             + "|".join(keyword.typed() for keyword in keywords)
             for path, keywords in self.keywords.items()
@@ -93,7 +101,7 @@ def load_taxonomy(source: KeywordSource, leaves_only: bool = False) -> Taxonomy:
 
 
 def parse_taxonomy(text: str, source: str = "keywords", leaves_only: bool = False) -> Taxonomy:
-    lines = (line.strip().lstrip("\ufeff") for line in re.split(r"\r\n?|\n", text))
+    lines = (line.strip() for line in re.split(r"\r\n?|\n", INVISIBLE.sub("", text)))
     entries = (
         _line_entry(content, f"{source}, line {number}")
         for number, line in enumerate(lines, 1)
@@ -128,7 +136,7 @@ def _dict_entry(name: object, keywords: Iterable[str]) -> _Entry:
         raise KeyboostError(
             f"the keywords of {name!r} are {keywords!r}; expected a list, such as [{keywords!r}]"
         )
-    return _Entry("the keyword dict", str(name), map(str, keywords))
+    return _Entry("the keyword dict", str(name), map(as_text, keywords))
 
 
 def _build(entries: Iterable[_Entry], source: str, leaves_only: bool) -> Taxonomy:
@@ -151,7 +159,7 @@ def _build(entries: Iterable[_Entry], source: str, leaves_only: bool) -> Taxonom
 
 def _parse_path(name: str, place: str) -> CategoryPath:
     parts = _split(name, LEVEL_SEPARATOR)
-    path = tuple(ESCAPED.sub(r"\1", " ".join(part.split())) for part in parts)
+    path = tuple(ESCAPED.sub(r"\1", _tidy(part)) for part in parts)
     if not all(path):
         raise KeyboostError(
             f"{place} has an empty category name in {name!r}; expected name or parent/name "
@@ -170,5 +178,9 @@ def _split(text: str, separator: str) -> list[str]:
     return [text[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
 
 
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", text)).split())
+
+
 def _escape(text: str, special: str) -> str:
-    return re.sub(special, r"\\\g<0>", text)
+    return re.sub(f"{special}|{LOOSE_HASH}", r"\\\g<0>", text)
