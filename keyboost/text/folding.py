@@ -99,7 +99,10 @@ def _spelling(character: str) -> str:
     if len(plain) > 1:
         # Spell out ﬁ, ß and Ⅲ, but not ™ or ½, which would join the word before them.
         return plain if category[0] == "L" or category == "Nl" else character
-    return _simplifier().convert(plain) if is_unspaced(plain) else plain
+    if not is_unspaced(plain):
+        return plain
+    simplify = _simplifier().convert
+    return str(simplify(simplify(plain)))  # Twice, since 薴 gives 苧, which gives 苎.
 
 
 @cache

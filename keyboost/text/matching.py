@@ -15,8 +15,8 @@ ROW_END_SPELLING = 0  # Matches come in the order of their ends, so it tells the
 MOST_FOR_DFA = 2_000
 EXTRA_SPACES = re.compile("  +")
 SPACE_IN_CHINESE = re.compile("(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])")
-# What makes C a different word in C++ and C#.
-SIGN_ENDING = re.compile(r"(?:\+\+|#)(?![a-z0-9])")
+# What makes C a different word in C++11 and C#, but leaves NBA itself in the hashtag #NBA#.
+SIGN_ENDING = re.compile(r"(?:\+\+|(?<![a-z0-9].)#)(?![a-z])")
 
 
 class KeywordMatcher:

@@ -7,10 +7,10 @@ from keyboost.settings import TextSettings
 from keyboost.text.folding import ROW_END, SPACED_LETTERS, UNSPACED_LETTERS, from_codes, to_codes
 from keyboost.text.segmenters import Segmenter, build_segmenter
 
-# A + or # that does not end a word, as those of C++ and C# do. Apart, they are found faster.
+# A + or # that is no part of a word, as those of C++ and C# are. Apart, they are found faster.
 STRAY_SIGNS = {
     "+": re.compile(r"\+(?:(?<![a-z]\+)(?<![a-z]\+\+)|(?=\w))"),
-    "#": re.compile(r"#(?:(?<![a-z]#)|(?=\w))"),
+    "#": re.compile(r"#(?:(?<![a-z]#)|(?<=\w\w#)|(?=\w))"),
 }
 # Long enough to tell most roots apart, short enough to join invest, investor and investing.
 STEM_LENGTH = 5
