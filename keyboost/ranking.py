@@ -10,7 +10,7 @@ from keyboost.tree import CategoryPath, ancestor_table, label_of
 
 Ranking = list[tuple[str, float]]
 NO_LABEL = -1
-# A subtree that holds all the probability may still sum to just under 1.
+# Shares that reach a threshold on paper may sum to just under it.
 ROUNDING = 1e-6
 
 
@@ -27,16 +27,18 @@ class Ranker:
         self.paths = paths
         parents = sorted({path[:depth] for path in paths for depth in range(1, len(path))})
         self.labels = [label_of(path) for path in paths]
-        # The labels, then their ancestors, then "" where NO_LABEL points.
-        self.names = np.array([*self.labels, *map(label_of, parents), ""], dtype=object)
+        # The labels, then their other ancestors, then "" where NO_LABEL points.
+        nodes = dict.fromkeys([*paths, *parents])
+        self.names = np.array([*map(label_of, nodes), ""], dtype=object)
+        number_of = {node: number for number, node in enumerate(nodes)}
+        self._parent_numbers = np.array([number_of[parent] for parent in parents], np.intp)
 
     def top(self, probabilities: Floats, top_n: int, min_confidence: float) -> list[Ranking]:
         best = np.argsort(-probabilities, axis=1, kind="stable")[:, :top_n]
         labels, chances = self._back_off(probabilities, best, min_confidence)
         pairs = zip(self.names[labels].ravel().tolist(), chances.ravel().tolist(), strict=True)
         rankings = list(map(list, zip(*[pairs] * best.shape[1], strict=True)))
-        untidy = (labels == NO_LABEL) | (labels >= len(self.labels))
-        for row in np.flatnonzero(untidy.any(axis=1)).tolist():
+        for row in np.flatnonzero((labels != best).any(axis=1)).tolist():
             chance_of = dict(reversed(rankings[row]))
             names = dict.fromkeys(name for name, _ in rankings[row] if name)
             rankings[row] = [(name, chance_of[name]) for name in names]
@@ -69,7 +71,7 @@ class Ranker:
     def _back_off(self, probabilities: Floats, best: Ints, least: float) -> tuple[Ints, Floats]:
         """Move each of `best` (texts, n) up to the first node whose subtree reaches `least`."""
         chances = np.take_along_axis(probabilities, best, axis=1)
-        labels = np.where((chances > 0) & (chances >= least), best, NO_LABEL)
+        labels = np.where((chances > 0) & (chances >= least - ROUNDING), best, NO_LABEL)
         for ancestors in self._ancestors[::-1] if least else ():
             # Paths are sorted, so each subtree is one stretch of columns.
             is_first = np.diff(ancestors, prepend=-2) != 0
@@ -77,7 +79,7 @@ class Ranker:
             mass = np.take_along_axis(subtrees, (np.cumsum(is_first) - 1)[best], axis=1)
             reached = (labels == NO_LABEL) & (chances > 0) & (ancestors[best] >= 0)
             reached &= mass >= least - ROUNDING
-            labels = np.where(reached, len(self.labels) + ancestors[best], labels)
+            labels = np.where(reached, self._parent_numbers[ancestors[best]], labels)
             chances = np.where(reached, np.minimum(mass, 1), chances)
         return labels, np.where(labels == NO_LABEL, 0, chances)
 
