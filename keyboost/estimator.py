@@ -46,7 +46,7 @@ class KeywordClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         jobs: int | None = None,
     ) -> None:
         # scikit-learn reads the parameters off the signature, and wants each stored as it came.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def fit(self, X: Iterable[object], y: object = None) -> "KeywordClassifier":  # noqa: N803
         """`y` is ignored, so that scoring against it stays honest; `labels` is for training."""

@@ -1,6 +1,7 @@
 """Whole jobs, from files to files."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from keyboost import files
@@ -41,4 +42,4 @@ def train_files(
         if file:
             write_model(training.classifier.model, file)
         files.write_result(result, [(documents, predictions)])
-    return training
+    return replace(training, result_reading=files.reading_of_result(result, documents))

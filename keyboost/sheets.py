@@ -8,7 +8,7 @@ from keyboost import files
 from keyboost.errors import KeyboostError
 from keyboost.files import ReadOptions, StrPath, Table
 from keyboost.files.columns import obvious_gold_index
-from keyboost.text.folding import fold
+from keyboost.labels import meanings
 
 SHEET_COLUMNS = ("row", "purpose", "text", "predicted", "confidence", "runner_up", "label")
 REVIEW, AUDIT = "review", "audit"
@@ -45,10 +45,7 @@ def resolve_label(typed: str, labels: Collection[str]) -> str:
     """The label that the user meant: `Stock` is `news_finance/stock`, if no other ends so."""
     if typed in labels:
         return typed
-    key = _key(typed)
-    matches = [label for label in labels if _key(label) == key] or [
-        label for label in labels if _key(label).endswith(f"/{key}")
-    ]
+    matches = meanings([typed], labels)[typed]
     if len(matches) == 1:
         return matches[0]
     meant = matches or get_close_matches(typed, labels, cutoff=0) or labels
@@ -56,10 +53,6 @@ def resolve_label(typed: str, labels: Collection[str]) -> str:
         f"the label {typed!r} is {'ambiguous' if matches else 'no category'}; "
         f"expected a category of the keywords, such as {', '.join(meant)}"
     )
-
-
-def _key(label: str) -> str:
-    return "/".join(part.strip() for part in fold(label).split("/"))
 
 
 def _sheet_entries(table: Table) -> list[Entry]:

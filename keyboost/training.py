@@ -15,7 +15,8 @@ from keyboost.bayes.problem import Fold, Parameters, Problem
 from keyboost.bayes_model import BayesModel
 from keyboost.checks import as_texts
 from keyboost.classifier import Classifier
-from keyboost.files import Predictions
+from keyboost.files import Predictions, ReadOptions
+from keyboost.files.options import DEFAULT_OPTIONS
 from keyboost.folds import deal
 from keyboost.given import GivenLabels
 from keyboost.parallel import map_threads
@@ -38,6 +39,7 @@ class Training:
     keyword_labels: Ints  # what the keywords alone gave each text, like `decisions.labels`
     folds: list[Fold]
     positions: Ints  # for each text, its row in the folds laid end to end
+    result_reading: ReadOptions = DEFAULT_OPTIONS  # for `files.read_result`, if a file was written
 
     def predictions(self, with_keywords: bool = True) -> Predictions:
         """For each text: its label, confidence, runner-up and matched keywords."""

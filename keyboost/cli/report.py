@@ -37,8 +37,8 @@ def run(args: Namespace) -> None:
     from keyboost import files
     from keyboost.cli.latest import find_run
     from keyboost.insight.audit import read_audit
-    from keyboost.insight.labels import list_labels
     from keyboost.insight.report import build_report
+    from keyboost.labels import list_labels
 
     given = arguments.read_options(args)
     # With --gold, the gold column and the encoding are that file's.

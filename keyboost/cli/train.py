@@ -59,7 +59,7 @@ def run(args: Namespace) -> None:
     paths = (args.keywords, args.corpus, args.result, args.model)
     training = train_files(*paths, reading=reading, **settings)
     if args.result != "-":
-        remember(Run(args.result, args.model, reading))
+        remember(Run(args.result, args.model, training.result_reading))
 
     rows = [
         [label or NO_LABEL, f"{before:,}", f"{after:,}"]

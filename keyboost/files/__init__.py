@@ -6,7 +6,14 @@ from keyboost.files.decoding import read_text
 from keyboost.files.formats import read_table, table_format, write_table
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, check_paths
-from keyboost.files.result import Predictions, Result, check_fits, read_result, write_result
+from keyboost.files.result import (
+    Predictions,
+    Result,
+    check_fits,
+    read_result,
+    reading_of_result,
+    write_result,
+)
 from keyboost.files.table import Table
 
 __all__ = [
@@ -24,6 +31,7 @@ __all__ = [
     "read_result",
     "read_table",
     "read_text",
+    "reading_of_result",
     "stream_corpus",
     "table_format",
     "write_result",

@@ -27,6 +27,7 @@ EXCEL_DELIMITER_LINE = re.compile(r"sep=(.)\r?\n")
 NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
 # Text that already has apostrophes before a formula gets one more, so that undoing is exact.
 FORMULA = re.compile(r"'*[-+=@\t\r]")
+FORMULA_STARTS = "'-+=@\t\r"  # a quicker test, which most cells fail
 NUMBER = re.compile(r"[-+][.,]?\d[\d.,]*(?:[eE][-+]?\d+)?%?")
 
 
@@ -61,12 +62,12 @@ def write(file: BinaryIO, header: Sequence[str], rows: Iterable[Row], delimiter:
 def without_apostrophes(table: Table) -> Table:
     """Undo the one change that `write` makes to a cell."""
 
-    def restore(cell: Cell) -> str:
-        text = as_text(cell)
-        return text[1:] if text.startswith("'") and _is_formula(text[1:]) else text
+    def restore(row: list[str]) -> list[str]:
+        if "'" not in "".join(row):
+            return row
+        return [cell[1:] if cell[:1] == "'" and _is_formula(cell[1:]) else cell for cell in row]
 
-    rows = [list(map(restore, row)) for row in table.rows()]
-    return Table(table.source, list(map(restore, table.header)), rows)
+    return Table(table.source, restore(table.header), list(map(restore, table.records)))
 
 
 def _is_formula(text: str) -> bool:
@@ -74,8 +75,8 @@ def _is_formula(text: str) -> bool:
 
 
 def _format_cell(cell: Cell) -> str:
-    text = as_text(cell)
-    if _is_formula(text):
+    text = cell if type(cell) is str else as_text(cell)
+    if text[:1] in FORMULA_STARTS and _is_formula(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
@@ -86,10 +87,9 @@ def _masked_lines(block: str) -> Iterator[str]:
 
 
 def _unmasked(row: list[str]) -> Row:
-    return [
-        MASKED.sub(lambda match: chr(int(match[1], 16)), cell) if MASK in cell else cell
-        for cell in row
-    ]
+    if MASK not in "".join(row):
+        return row
+    return [MASKED.sub(lambda match: chr(int(match[1], 16)), cell) for cell in row]
 
 
 def _is_misnamed_csv(lines: list[str]) -> bool:

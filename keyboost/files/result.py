@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from keyboost.errors import KeyboostError
-from keyboost.files import excel, lines, toutiao
+from keyboost.files import columns, excel, lines, toutiao
 from keyboost.files.atomic import open_output, to_utf8
 from keyboost.files.corpus import Corpus, labels_in
 from keyboost.files.decoding import check_gzip_size
@@ -49,6 +49,17 @@ def check_fits(path: StrPath, corpus: Corpus) -> None:
     """Refuse a corpus that the format of `path` cannot hold."""
     if table_format(path) is EXCEL:
         excel.check_fits(_result_header(corpus.table), corpus.table.rows())
+
+
+def reading_of_result(path: StrPath, corpus: Corpus) -> ReadOptions:
+    """The options that read the texts and gold labels of `corpus` back from its result."""
+    table, options = corpus.table, replace(corpus.options, encoding=None)
+    if table_format(path) is not None or toutiao.has_fields(table):
+        return options
+    # A text result has no header, so its columns go by number.
+    gold = columns.gold_index(table, options)
+    numbers = tuple(str(index + 1) for index in corpus.text_indices if len(table.header) > 1)
+    return ReadOptions(numbers, None if gold is None else str(gold + 1))
 
 
 def write_result(path: StrPath, batches: Batches) -> None:

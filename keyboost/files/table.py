@@ -38,9 +38,9 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """Each row, with one cell for each column."""
-        for cells in map(self.cells_of, self.records):
-            missing = len(self.header) - len(cells)
-            yield [*cells, *[None] * missing] if missing else cells
+        width = len(self.header)
+        for cells in self.records if type(self) is Table else map(self.cells_of, self.records):
+            yield cells if len(cells) >= width else [*cells, *[None] * (width - len(cells))]
 
     def cells_of(self, record: Any) -> Row:
         cells: Row = record
@@ -53,7 +53,8 @@ class Table:
     def texts(self, indices: Sequence[int]) -> list[str]:
         """For each row, the filled cells of these columns, joined by a space."""
         if len(indices) == 1:
-            return list(map(as_text, map(itemgetter(*indices), self.rows())))
+            cells = map(itemgetter(*indices), self.rows())
+            return [cell if type(cell) is str else as_text(cell) for cell in cells]
         return [" ".join(filter(None, [as_text(row[i]) for i in indices])) for row in self.rows()]
 
     def sample(self, index: int) -> list[str]:
@@ -132,7 +133,7 @@ def in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
             yield batch
             batch, size = [], 0
         batch.append(row)
-        size += sum(map(len, map(as_text, row)))
+        size += sum([len(cell) for cell in row if type(cell) is str])
     yield batch
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from keyboost.errors import KeyboostError
 from keyboost.files import StrPath, read_table
-from keyboost.insight.labels import align, list_labels, spell_out, with_ancestors
-from keyboost.sheets import AUDIT, Entry, read_sheet
+from keyboost.labels import align, list_labels, spell_out, with_ancestors
+from keyboost.sheets import AUDIT, Entry, read_sheet, text_key
 
 logger = logging.getLogger(__name__)
 
@@ -72,11 +72,11 @@ def _find_rows(entries: list[Entry], texts: Sequence[str]) -> list[int]:
     position_of: dict[str, int] = {}
 
     def find(entry: Entry) -> int:
-        key = _text_key(entry.text)
-        if entry.row and 0 < entry.row <= len(texts) and _text_key(texts[entry.row - 1]) == key:
+        key = text_key(entry.text)
+        if entry.row and 0 < entry.row <= len(texts) and text_key(texts[entry.row - 1]) == key:
             return entry.row - 1
         if not position_of:
-            position_of.update((_text_key(text), position) for position, text in enumerate(texts))
+            position_of.update((text_key(text), position) for position, text in enumerate(texts))
         if key not in position_of:
             raise KeyboostError(
                 f"the audit text {entry.text[:40]!r} is not in the result; expected a result for "
@@ -85,8 +85,3 @@ def _find_rows(entries: list[Entry], texts: Sequence[str]) -> list[int]:
         return position_of[key]
 
     return list(map(find, entries))
-
-
-def _text_key(text: str) -> str:
-    """Spreadsheets and text results change line breaks and the spaces at the ends."""
-    return "".join(text.split())

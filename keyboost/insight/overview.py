@@ -11,9 +11,9 @@ from typing import NamedTuple
 from keyboost.bayes_model import BayesModel
 from keyboost.classifier import Classifier
 from keyboost.insight.confidence import confidence_in, rows_by_label
-from keyboost.insight.labels import with_ancestors
 from keyboost.insight.report import Report
 from keyboost.insight.telling_words import telling_words
+from keyboost.labels import with_ancestors
 from keyboost.settings import TextSettings
 from keyboost.tree import label_of
 

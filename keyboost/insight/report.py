@@ -12,8 +12,8 @@ from keyboost.files import Result
 from keyboost.insight.audit import Audit, estimate_accuracy
 from keyboost.insight.comparison import Comparison, compare
 from keyboost.insight.confidence import confidence_in
-from keyboost.insight.labels import align, at_level
 from keyboost.insight.scores import Scores, score
+from keyboost.labels import align, at_level
 from keyboost.sheets import Entry
 
 logger = logging.getLogger(__name__)

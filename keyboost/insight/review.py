@@ -22,6 +22,9 @@ from keyboost.text.tokens import Tokenizer
 # this many unsure rows for each that is wanted, but not beyond the unsure part of the corpus.
 CANDIDATES_PER_ROW = 10
 UNSURE_SHARE = 1 / 8
+# The sheet should also show errors. This share of it comes from the very least sure rows,
+# as many of them as the sheet has rows.
+NARROW_SHARE = 2 / 3
 # Candidates are compared with a random sample of the corpus, by the start of each text.
 MOST_COMPARISONS = 18_000_000
 COMPARED_CHARACTERS = 1_000
@@ -121,13 +124,15 @@ def _most_typical(
     likeness[candidates[:, np.newaxis] == others] = 0
     likeness *= doubt[others].astype(np.float32)
 
-    covered, chosen = np.zeros(len(others), np.float32), []
+    chosen: list[int] = []
+    covered = np.zeros(len(others), np.float32)
     gains = likeness.sum(axis=1) * doubt[candidates]
     while len(chosen) < count:
         # Gains only fall, so one that still leads once it is brought up to date is the best.
-        best = int(gains.argmax())
+        open_gains = gains[:count] if len(chosen) < NARROW_SHARE * count else gains
+        best = int(open_gains.argmax())
         gains[best] = np.maximum(likeness[best] - covered, 0).sum() * doubt[candidates[best]]
-        if gains[best] == gains.max():
+        if gains[best] == open_gains.max():
             chosen.append(best)
             covered, gains[best] = np.maximum(covered, likeness[best]), -np.inf
     return chosen

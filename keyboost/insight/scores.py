@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from keyboost.errors import KeyboostError
-from keyboost.insight.labels import align, list_labels, with_ancestors
+from keyboost.labels import align, list_labels, with_ancestors
 
 
 class Measures(NamedTuple):

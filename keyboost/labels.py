@@ -32,14 +32,24 @@ def spell_out(gold: Sequence[str], categories: Iterable[str]) -> Sequence[str]:
     inexact = set(gold) - known - {""}
     if not inexact:
         return gold
+    found = meanings(inexact, known)
+    path_of = {label: paths[0] for label, paths in found.items() if len(paths) == 1}
+    return [path_of.get(label, label) for label in gold]
+
+
+def meanings(typed: Iterable[str], categories: Iterable[str]) -> dict[str, list[str]]:
+    """For each typed label, the categories spelled so, or else those whose path ends so."""
     ending_with: dict[CategoryPath, list[str]] = defaultdict(list)
-    for category in known:
+    for category in sorted(categories):
         names = _folded_names(category)
         for start in range(len(names)):
             ending_with[names[start:]].append(category)
-    matches = {label: ending_with[_folded_names(label)] for label in inexact}
-    path_of = {label: found[0] for label, found in matches.items() if len(found) == 1}
-    return [path_of.get(label, label) for label in gold]
+
+    def meaning(names: CategoryPath) -> list[str]:
+        whole = [category for category in ending_with[names] if _folded_names(category) == names]
+        return whole or ending_with[names]
+
+    return {label: meaning(_folded_names(label)) for label in typed}
 
 
 def align(
