@@ -20,8 +20,10 @@ SPARE_CLUSTERS = 12
 MOST_CLUSTERS = 200
 # In a smaller cluster, keywords may be absent by chance.
 TEXTS_PER_CLUSTER = 20
-# Keywords miss a topic if they back the labels of its texts this much less often than usual.
-LEAST_RELATIVE_REACH = 0.4
+# Keywords miss a topic if they back the labels of its texts this much less than usual.
+LEAST_BACKING = 0.4
+# A keyword backs by the model's trust in it to this power, lest a vague one hide a topic.
+TRUST_POWER = 3
 # The model keeps a real subject together. A cluster that it scatters shares only a style.
 LEAST_COHESION = 0.35
 
@@ -50,21 +52,24 @@ def find_missed_topics(sample: TrainedSample) -> list[MissedTopic]:
 
     The model's confidence cannot find them, since EM files a stray topic firmly under some label.
     """
-    paths, labelled = sample.model.paths, np.flatnonzero(sample.labels >= 0)
-    votes: Floats = sample.hits @ sample.model.featurizer.rule_table.ballots
-    is_backed = np.zeros(len(votes), bool)
-    is_backed[labelled] = votes[labelled, sample.labels[labelled]] > 0
-
-    count = min(len(paths) + SPARE_CLUSTERS, len(votes) // TEXTS_PER_CLUSTER, MOST_CLUSTERS)
+    paths, backing = sample.model.paths, _backing(sample)
+    count = min(len(paths) + SPARE_CLUSTERS, len(backing) // TEXTS_PER_CLUSTER, MOST_CLUSTERS)
     missed = []
     for rows in _clusters(sample, max(count, 1)):
         labels = sample.labels[rows]
         shares = np.bincount(labels[labels >= 0], minlength=len(paths)) / len(rows)
-        reach, cohesion = float(is_backed[rows].mean()), float(shares.max())
-        if reach < LEAST_RELATIVE_REACH * is_backed.mean() and cohesion >= LEAST_COHESION:
-            label = label_of(paths[shares.argmax()])
+        cohesion = float(shares.max())
+        if backing[rows].mean() < LEAST_BACKING * backing.mean() and cohesion >= LEAST_COHESION:
+            reach, label = float(np.mean(backing[rows] > 0)), label_of(paths[shares.argmax()])
             missed.append(MissedTopic(_describe(sample, rows), reach, label, cohesion))
     return sorted((found for found in missed if found.topic.words), key=lambda found: found.reach)
+
+
+def _backing(sample: TrainedSample) -> Floats:
+    """Shape (texts,): the keyword vote for each text's own label, weighed by trust."""
+    trust = sample.model.parameters.rule_weights[:, np.newaxis] ** TRUST_POWER
+    votes = sample.hits @ (sample.model.featurizer.rule_table.ballots.clip(min=0) * trust)
+    return np.where(sample.labels >= 0, votes[np.arange(len(votes)), sample.labels], 0)
 
 
 def _clusters(sample: Sample, count: int) -> Iterator[Ints]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from keyboost.arrays import Bools, Ints
 from keyboost.text.folding import is_unspaced
@@ -24,11 +25,13 @@ LATIN_WORD = re.compile("[a-z]+")
 NEIGHBOUR_SHARE = 0.8
 LEAST_NEIGHBOURS = 8
 LONGEST_COMPLETED = 6
+# What is left of don't and its like, once the apostrophe has cut them.
+CONTRACTED = re.compile("(do|does|did|is|are|was|were|has|have|had|would|could|should)n")
 CHINESE_NUMERALS = frozenset("〇零一二两三四五六七八九十百千万亿")
 
 
 def are_typable(terms: Sequence[str], frequencies: Ints, texts: Iterable[str]) -> Bools:
-    """No stems, lone characters, numbers, fragments, addresses or rarities."""
+    """No stems, lone characters, numbers, grammar, fragments, addresses or rarities."""
     counts = zip(terms, frequencies.tolist(), strict=True)
     frequency_of = {term: count for term, count in counts if count >= LEAST_TEXTS}
     words = set(filter(_is_word, frequency_of))
@@ -68,6 +71,8 @@ def _is_word(term: str) -> bool:
         return False
     if is_unspaced(term[0]):
         return not CHINESE_NUMERALS.issuperset(term)
+    if term in ENGLISH_STOP_WORDS or CONTRACTED.fullmatch(term):
+        return False
     # Two letters are mostly the end of a contraction, and a word with digits is mostly a code.
     return len(term) > 2 and not any(map(str.isdigit, term))
 

@@ -10,7 +10,7 @@ def typable(frequency_of, texts=()):
 
 
 def test_only_real_words_are_typable():
-    terms = ["invest", "inves*", "房价", "房", "2018", "三十", "x11r5", "ll", "c++"]
+    terms = ["invest", "inves*", "房价", "房", "2018", "三十", "x11r5", "ll", "doesn", "the", "c++"]
     assert typable(dict.fromkeys(terms, 9)) == ["invest", "房价", "c++"]
 
 
