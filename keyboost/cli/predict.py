@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
@@ -12,6 +14,8 @@ from keyboost.errors import KeyboostError
 
 if TYPE_CHECKING:
     from keyboost.classifier import Classifier, Explanation
+
+logger = logging.getLogger(__name__)
 
 MOST_REASONS = 10
 
@@ -48,19 +52,21 @@ def run(args: Namespace) -> None:
             "--output writes the result of --input, with one label a row; "
             "for TEXT, --top or --explain, redirect standard output with >"
         )
-    if not args.texts and not args.input and sys.stdin.isatty():
+    if not args.texts and args.input is None and sys.stdin.isatty():
         raise KeyboostError("there is no text; give TEXT or --input FILE, or pipe lines in")
     classifier = Classifier(args.model, *args.others, jobs=args.jobs)
     top_n = 1 if args.top is None else args.top
 
     if args.texts:
+        for name in filter(os.path.isfile, args.texts):
+            logger.warning("%s is taken as a text; to label that file, give --input", name)
         rankings = [classifier.predict_text(t, top_n, args.min_confidence) for t in args.texts]
         _print_rankings(classifier, args.texts, rankings, args.explain)
         return
 
     from keyboost import files
 
-    source, reading = args.input or "-", arguments.read_options(args)
+    source, reading = "-" if args.input is None else args.input, arguments.read_options(args)
     files.check_paths([source, args.model, *args.others], [args.output])
     if prints_rankings:
         for batch in files.stream_corpus(source, reading):
