@@ -147,6 +147,9 @@ class Options:
             check_whole("jobs", self.jobs, least=1)
         if self.other is not None and not (isinstance(self.other, str) and self.other.strip()):
             raise KeyboostError(f"other is {self.other!r}; expected a name for the new category")
+        for name in ("user_dict", "stop_words", "encoder"):
+            if not isinstance(value := getattr(self, name), str | PathLike | None):
+                raise KeyboostError(f"{name} is of type {type(value).__name__}; expected a path")
         if self.device is not None and self.encoder is None:
             raise KeyboostError("a device is only for an encoder; give --encoder too")
         for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):

@@ -43,19 +43,32 @@ def run(argv: Sequence[str] | None = None) -> int:
             command.run(args)
         sys.stdout.flush()
     except KeyboostError as error:
-        print(f"keyboost: error: {error}", file=sys.stderr)
-        return MISTAKE
+        return _fail(str(error))
     except MemoryError:
-        print("keyboost: error: out of memory; try a sample of the rows", file=sys.stderr)
-        return MISTAKE
+        return _fail("out of memory; try a sample of the rows")
     except KeyboardInterrupt:
         print("keyboost: interrupted", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return PIPE_CLOSED
+    except OSError as error:
+        return _fail(f"cannot use {error.filename or 'standard output'}: {error.strerror or error}")
     return 0
+
+
+def _fail(message: str) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+    print("keyboost: error:", *message.splitlines(), file=sys.stderr)
+    return MISTAKE
+
+
+def _discard_output() -> None:
+    """Python flushes standard output again as it exits, and would report the same failure."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _Parser(argparse.ArgumentParser):

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from keyboost.cli import arguments
 from keyboost.cli.tables import NO_LABEL, format_table
+from keyboost.errors import KeyboostError
 from keyboost.settings import DEFAULT_ITERS
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,11 @@ def run(args: Namespace) -> None:
     from keyboost.cli.latest import Run, remember
     from keyboost.runs import train_files
 
+    if args.iters is None and args.model and args.model.isdecimal():
+        raise KeyboostError(
+            f"MODEL is the number {args.model}; ITERS comes after a model's path, "
+            f"as in: {args.result} model.pkl {args.model}"
+        )
     reading, settings = arguments.read_options(args), arguments.training_settings(args)
     paths = (args.keywords, args.corpus, args.result, args.model)
     training = train_files(*paths, reading=reading, **settings)
