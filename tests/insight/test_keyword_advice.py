@@ -71,7 +71,7 @@ def test_a_keyword_outside_the_sample_is_not_dead(monkeypatch):
 def test_long_texts_make_a_smaller_sample(monkeypatch):
     monkeypatch.setattr(corpus_sample, "MOST_CHARACTERS", 100)
     monkeypatch.setattr(corpus_sample, "LEAST_TEXTS", 2)
-    assert len(set(corpus_sample.draw([f"{number:10}" for number in range(50)]))) == 10
+    assert len(set(corpus_sample.draw([f"{number:010}" for number in range(50)]))) == 10
 
 
 def test_suggestions_are_the_other_words_of_the_subject():
