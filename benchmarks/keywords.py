@@ -34,9 +34,9 @@ def gold_of_hits(taxonomy, texts, gold):
 
 
 def coverage_and_accuracy(taxonomy, texts, gold):
-    training = train(taxonomy, texts)
-    predicted = np.array(training.predictions(with_keywords=False).predicted)
-    return np.mean(training.keyword_labels >= 0), np.mean(predicted == gold)
+    predictions = train(taxonomy, texts).predictions()
+    coverage = np.mean(list(map(bool, predictions.matched_keywords)))
+    return coverage, np.mean(np.array(predictions.predicted) == gold)
 
 
 def measure_checks(advice, taxonomy, texts, gold):

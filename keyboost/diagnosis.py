@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keyboost.arrays import Ints
+from keyboost.arrays import Floats, Ints
 from keyboost.bayes.keywords import vote
 from keyboost.bayes.problem import Problem
 from keyboost.errors import KeyboostError
@@ -18,16 +18,16 @@ logger = logging.getLogger(__name__)
 
 MOST_NAMED = 20
 # EM multiplies every category's size by about 1 / coverage. These are multiples of that.
-SWELLING, SHRINKING = 2.5, 0.4
+SWELLING, SHRINKING = 3.0, 0.4
 # Of two categories' texts, the share where the other comes second, with this little confidence.
-CONFUSED_SHARE, UNSURE = 0.1, 0.6
+CONFUSED_SHARE, UNSURE = 0.06, 0.7
 # Fewer texts than this show nothing.
-FEWEST_TEXTS = 20
+FEWEST_TEXTS = 15
 
 
 class Size(NamedTuple):
     label: str  # empty for the texts without one
-    before: int
+    before: int  # a text whose keywords disagree counts in part for each of their labels
     after: int
 
 
@@ -50,21 +50,22 @@ def check_inputs(paths: list[CategoryPath], texts: Sequence[str]) -> None:
 
 def check_matches(
     paths: list[CategoryPath], problem: Problem, positions: Ints, options: Options
-) -> Ints:
-    """Report how far the keywords reach. Returns the label that they give each row."""
-    labels, reached = [], np.zeros(len(paths), bool)
+) -> Floats:
+    """Report how far the keywords reach. Returns the rows that they give each label."""
+    copies = np.bincount(positions, minlength=problem.size)
+    by_fold = np.split(copies, np.cumsum([fold.size for fold in problem.folds[:-1]], dtype=np.intp))
+    votes: Floats = np.zeros(len(paths))
+    for fold, weights in zip(problem.folds, by_fold, strict=True):
+        votes += weights @ vote(np.asfortranarray(fold.hits @ problem.rules.ballots))
+    reached = votes > 0
     for fold in problem.folds:
-        votes = np.asfortranarray(vote(fold.hits @ problem.rules.ballots))
-        labels.append(np.where(votes.any(axis=1), votes.argmax(axis=1), NO_LABEL))
-        reached |= votes.any(axis=0)
         reached[fold.given.labels] = True
     if not reached.any() and options.encoder is None:
         raise KeyboostError(
             "no keyword occurs in any text; choose words that the texts contain, part them "
             "with |, and check the text column and the encoding"
         )
-    keyword_labels: Ints = np.concatenate(labels)[positions]
-    matched, rows = np.count_nonzero(keyword_labels != NO_LABEL), len(positions)
+    matched, rows = round(votes.sum()), len(positions)
     logger.info(f"Keyword coverage: {matched:,} of {rows:,} texts ({matched / rows:.1%})")
 
     unreached = (paths[label] for label in np.flatnonzero(~reached))
@@ -79,27 +80,27 @@ def check_matches(
             "no word is in enough texts, and few enough, to learn from (see --min-df and "
             "--max-df); the labels come from the keywords alone"
         )
-    return keyword_labels
+    return votes
 
 
-def sizes(ranker: Ranker, before: Ints, after: Ints) -> list[Size]:
+def sizes(ranker: Ranker, votes: Floats, labels: Ints) -> list[Size]:
     """Every label, then any ancestor that texts backed off to, then the texts without a label."""
-    names, n_labels = ranker.names.tolist(), len(ranker.labels)
-    counts = (np.bincount(labels % len(names), minlength=len(names)) for labels in (before, after))
-    rows = map(Size, names, *(count.tolist() for count in counts))
-    return [size for i, size in enumerate(rows) if i < n_labels or size.before or size.after]
+    names = ranker.names.tolist()
+    before = np.zeros(len(names), int)
+    before[: len(votes)], before[NO_LABEL] = votes.round(), len(labels) - round(votes.sum())
+    after = np.bincount(labels % len(names), minlength=len(names))
+    rows = map(Size, names, before.tolist(), after.tolist())
+    return [size for i, size in enumerate(rows) if i < len(votes) or size.before or size.after]
 
 
-def suspicions(ranker: Ranker, before: Ints, decisions: Decisions) -> list[Suspicion]:
+def suspicions(ranker: Ranker, votes: Floats, decisions: Decisions) -> list[Suspicion]:
     # A label that --min-confidence gave up stands as the runner-up.
-    is_kept = (decisions.labels >= 0) & (decisions.labels < len(ranker.labels))
-    after = np.where(is_kept, decisions.labels, decisions.runners_up)
-    by_label = sizes(ranker, before, after)[: len(ranker.labels)]
+    is_kept = (decisions.labels >= 0) & (decisions.labels < len(votes))
+    labels = np.where(is_kept, decisions.labels, decisions.runners_up)
+    by_label = sizes(ranker, votes, labels)[: len(votes)]
     is_unsure = is_kept & (decisions.confidence < UNSURE) & (decisions.runners_up != NO_LABEL)
-    pairs = np.sort([after[is_unsure], decisions.runners_up[is_unsure]], axis=0)
-    return _odd_sizes([size for size in by_label if size.before]) + _confused(
-        ranker, by_label, pairs
-    )
+    pairs = np.sort([labels[is_unsure], decisions.runners_up[is_unsure]], axis=0)
+    return _odd_sizes([size for size in by_label if size.before]) + _confused(by_label, pairs)
 
 
 def _odd_sizes(seeded: list[Size]) -> list[Suspicion]:
@@ -113,12 +114,14 @@ def _odd_sizes(seeded: list[Size]) -> list[Suspicion]:
     return found
 
 
-def _confused(ranker: Ranker, by_label: list[Size], pairs: Ints) -> list[Suspicion]:
+def _confused(by_label: list[Size], pairs: Ints) -> list[Suspicion]:
+    """Pairs where each is the other's main rival; a bland text is unsure among all labels."""
     codes, counts = np.unique(pairs[0] * len(by_label) + pairs[1], return_counts=True)
-    found = []
-    for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
-        one, other = divmod(code, len(by_label))
-        share = count / (by_label[one].after + by_label[other].after)
-        if count >= FEWEST_TEXTS and share >= CONFUSED_SHARE:
-            found.append(Suspicion("confused", (by_label[one].label, by_label[other].label), share))
-    return sorted(found, key=lambda suspicion: -suspicion.measure)
+    found, has_rival = [], set[str]()
+    for count, code in sorted(zip(counts.tolist(), codes.tolist(), strict=True), reverse=True):
+        one, other = (by_label[label] for label in divmod(code, len(by_label)))
+        labels, share = (one.label, other.label), count / (one.after + other.after)
+        if count >= FEWEST_TEXTS and share >= CONFUSED_SHARE and has_rival.isdisjoint(labels):
+            found.append(Suspicion("confused", labels, share))
+        has_rival.update(labels)
+    return found

@@ -36,7 +36,7 @@ class Training:
     classifier: Classifier
     texts: Sequence[str]
     decisions: Decisions
-    keyword_labels: Ints  # what the keywords alone gave each text, like `decisions.labels`
+    keyword_votes: Floats  # how many texts the keywords alone gave each label
     folds: list[Fold]
     positions: Ints  # for each text, its row in the folds laid end to end
     result_reading: ReadOptions = DEFAULT_OPTIONS  # for `files.read_result`, if a file was written
@@ -47,11 +47,11 @@ class Training:
 
     def sizes(self) -> list[diagnosis.Size]:
         """How many texts each label had before and after EM."""
-        return diagnosis.sizes(self.classifier.ranker, self.keyword_labels, self.decisions.labels)
+        return diagnosis.sizes(self.classifier.ranker, self.keyword_votes, self.decisions.labels)
 
     def suspicions(self) -> list[diagnosis.Suspicion]:
         """Categories that swelled or shrank, and pairs that the model confuses."""
-        return diagnosis.suspicions(self.classifier.ranker, self.keyword_labels, self.decisions)
+        return diagnosis.suspicions(self.classifier.ranker, self.keyword_votes, self.decisions)
 
 
 def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> Training:
@@ -66,7 +66,7 @@ def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> 
     dealt = deal(corpus + given.missing_from(corpus), len(paths), distinct)
     positions = dealt.positions[: len(corpus)]
     vocabulary, problem = build_problem(dealt.folds, featurizer, given, options)
-    keyword_labels = diagnosis.check_matches(paths, problem, positions, options)
+    keyword_votes = diagnosis.check_matches(paths, problem, positions, options)
 
     if options.encoder is None or not problem.n_terms:
         parameters, held_out = _run_em(problem, paths, options)
@@ -81,7 +81,7 @@ def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> 
     classifier = Classifier(model, jobs=options.jobs)
     decisions = _decide(model, classifier.ranker, problem.folds, held_out, options)
     by_text = Decisions._make(column[positions] for column in decisions)
-    return Training(classifier, corpus, by_text, keyword_labels, problem.folds, positions)
+    return Training(classifier, corpus, by_text, keyword_votes, problem.folds, positions)
 
 
 def _run_em(

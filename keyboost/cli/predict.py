@@ -52,7 +52,7 @@ def run(args: Namespace) -> None:
             "--output writes the result of --input, with one label a row; "
             "for TEXT, --top or --explain, redirect standard output with >"
         )
-    if not args.texts and args.input is None and sys.stdin.isatty():
+    if not args.texts and args.input is None and (not sys.stdin or sys.stdin.isatty()):
         raise KeyboostError("there is no text; give TEXT or --input FILE, or pipe lines in")
     classifier = Classifier(args.model, *args.others, jobs=args.jobs)
     top_n = 1 if args.top is None else args.top

@@ -129,7 +129,7 @@ def _most_typical(
     gains = likeness.sum(axis=1) * doubt[candidates]
     while len(chosen) < count:
         # Gains only fall, so one that still leads once it is brought up to date is the best.
-        open_gains = gains[:count] if len(chosen) < NARROW_SHARE * count else gains
+        open_gains = gains[:count] if len(chosen) < int(NARROW_SHARE * count) else gains
         best = int(open_gains.argmax())
         gains[best] = np.maximum(likeness[best] - covered, 0).sum() * doubt[candidates[best]]
         if gains[best] == open_gains.max():

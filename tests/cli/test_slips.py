@@ -1,0 +1,40 @@
+"""Slips of the hand and of the machine get one line, and change no label."""
+
+from pathlib import Path
+
+import pytest
+
+import keyboost
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["足球"], ["--top", "2"], []])
+def test_a_full_disk_behind_standard_output_is_one_line(python, sample_model, arguments):
+    script = (
+        "import os, sys; from keyboost.cli import run;"
+        "os.dup2(os.open('/dev/full', os.O_WRONLY), 1); sys.exit(run())"
+    )
+    arguments = ["predict", sample_model, *arguments]
+    assert "space" in python("-c", script, *arguments, stdin="足球", PYTHONUNBUFFERED="").error()
+
+
+def test_a_swapped_text_with_a_line_break_is_one_line(command, sample_model):
+    assert "cannot read the model" in command("predict", "two\nlines", sample_model).error()
+
+
+def test_iters_in_the_place_of_the_model_is_refused(command, sample):
+    assert "ITERS" in command("train", sample.keywords, sample.corpus, "out.txt", 3).error()
+
+
+@pytest.mark.parametrize("option", ["stop_words", "user_dict"])
+def test_a_list_where_a_path_belongs_is_named(refusal, sample, option):
+    assert option in refusal(keyboost.train, sample.keywords, sample.texts, **{option: ["的"]})
+
+
+def test_a_number_where_the_model_belongs_is_named(refusal, sample, tmp_path):
+    refusal(keyboost.train_files, sample.keywords, sample.corpus, tmp_path / "out.txt", 5)
+
+
+def test_a_trailing_space_changes_no_label(sample, sample_labels):
+    padded = keyboost.train(sample.keywords, [f"{text} " for text in sample.texts])
+    assert padded.predictions().predicted == sample_labels
