@@ -20,6 +20,7 @@ COMMANDS = {
     "report": "score a result, compare it with another, or draw it as a page",
     "keywords": "check keywords, suggest more, or draft a first keyword file",
     "review": "write a sheet of the rows that are most worth labelling by hand",
+    "refine": "train a stronger classifier on a result or on true labels",
 }
 MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 

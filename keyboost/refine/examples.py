@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from keyboost.arrays import Floats, Ints
 from keyboost.tree import CategoryPath
 
 
 @dataclass(frozen=True)
 class Examples:
-    """At least two categories have rows, but a category may have one row, or none."""
+    """A learner gets rows of at least two categories, but a category may have one row, or none."""
 
     texts: list[str]
     labels: Ints  # positions in `paths`
-    weights: Floats  # above 0; a label that is simply true has 1
+    weights: Floats  # a label that is simply true has 1; a learner gets no row that has 0
     paths: list[CategoryPath]  # sorted
 
     def __len__(self) -> int:
@@ -22,3 +24,7 @@ class Examples:
         """Some of the rows, with all of the categories."""
         texts = [self.texts[row] for row in rows.tolist()]
         return Examples(texts, self.labels[rows], self.weights[rows], self.paths)
+
+    def vetoes(self) -> Floats:
+        """Added to scores, these rule out the categories that have no rows."""
+        return np.where(np.bincount(self.labels, minlength=len(self.paths)), 0, -np.inf)

@@ -1,33 +1,51 @@
-"""What a user can choose for the second stage. It imports nothing heavy, so `--help` is quick."""
+"""What a user can choose for the second stage. Nothing heavy is imported, so `--help` is quick."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import NamedTuple
 
 from keyboost.checks import check_choice, check_whole
 from keyboost.errors import KeyboostError
-from keyboost.settings import TextSettings
+from keyboost.settings import Options, TextSettings
+
+# Training's options for turning text into terms, each with the field of TextSettings that it sets.
+TEXT_OPTIONS = {
+    "features": "features",
+    "segmentation": "segmentation",
+    "segmenter": "segmenter",
+    "min_token_length": "min_token_length",
+    "stop_words": "stop_words",
+    "user_dict": "user_words",
+}
 
 
 class Learner(NamedTuple):
     module: str  # its `fit(examples, options)` returns a Model
-    options: tuple[str, ...] = ()  # those of LEARNER_OPTIONS that it uses
+    options: tuple[str, ...]  # those it uses, beyond the ones that every learner does
 
 
 NETWORKS = ("fasttext", "textcnn", "textrnn", "rcnn", "rnn-attention", "han", "transformer")
+_SEGMENTING = tuple(name for name in TEXT_OPTIONS if name != "features")
+_TFIDF = (*TEXT_OPTIONS, "min_df", "max_df")
+_NETWORK = (*_SEGMENTING, "tokens", "vectors", "device", "epochs")
 LEARNERS = {
-    "linear": Learner("keyboost.refine.linear"),
-    "stack": Learner("keyboost.refine.stack", ("blocks", "combiner")),
-    **dict.fromkeys(
-        NETWORKS,
-        Learner("keyboost.refine.neural.scratch", ("tokens", "vectors", "device", "epochs")),
-    ),
+    "linear": Learner("keyboost.refine.linear", _TFIDF),
+    "stack": Learner("keyboost.refine.stack", (*_TFIDF, "blocks", "combiner")),
+    **dict.fromkeys(NETWORKS, Learner("keyboost.refine.neural.scratch", _NETWORK)),
     "bert": Learner("keyboost.refine.neural.bert", ("encoder", "device", "epochs")),
 }
 LEARNER_OPTIONS = sorted({name for learner in LEARNERS.values() for name in learner.options})
-BLOCKS = ("dbow", "dm", "word2vec", "amounts")
-COMBINERS = ("logistic", "xgboost")
+# The stack's parts, each with its class under keyboost.refine.
+BLOCKS = {
+    "dbow": "blocks.vectors:DistributedBagOfWords",
+    "dm": "blocks.vectors:DistributedMemory",
+    "word2vec": "blocks.vectors:Word2Vec",
+    "amounts": "blocks.amounts:Amounts",
+}
+COMBINERS = {"logistic": "combiners:Logistic", "xgboost": "combiners:Trees"}
 TOKENS = ("characters", "words")
+MOST_SEED = 2**32 - 1  # scikit-learn takes no larger one.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +54,8 @@ class RefineOptions:
 
     using: str = "linear"
     text: TextSettings = field(default_factory=TextSettings)
+    min_df: float | None = None
+    max_df: float | None = None
     blocks: tuple[str, ...] = ()
     combiner: str | None = None
     tokens: str | None = None
@@ -54,13 +74,22 @@ class RefineOptions:
         for name, choices in (("combiner", COMBINERS), ("tokens", TOKENS)):
             if getattr(self, name) is not None:
                 check_choice(name, getattr(self, name), choices)
-        for name, least in (("seed", 0), ("epochs", 1), ("jobs", 1)):
-            if getattr(self, name) is not None:
-                check_whole(name, getattr(self, name), least)
-        for name in LEARNER_OPTIONS:
-            users = [using for using, learner in LEARNERS.items() if name in learner.options]
-            if getattr(self, name) not in (None, ()) and self.using not in users:
-                raise KeyboostError(
-                    f"{self.using} has no use for --{name}; "
-                    f"leave it out, or give --using one of: {', '.join(users)}"
-                )
+        check_whole("seed", self.seed, least=0)
+        if self.seed > MOST_SEED:
+            raise KeyboostError(f"seed is {self.seed}; expected at most {MOST_SEED}")
+        if self.epochs is not None:
+            check_whole("epochs", self.epochs, least=1)
+        Options(min_df=self.min_df, max_df=self.max_df, jobs=self.jobs)  # Checked as in training.
+        given = (name for name in LEARNER_OPTIONS if getattr(self, name, None) not in (None, ()))
+        check_used(given, self.using)
+
+
+def check_used(options: Iterable[str], using: str) -> None:
+    """An option that the learner would ignore is a mistake."""
+    for name in options:
+        users = [user for user, learner in LEARNERS.items() if name in learner.options]
+        if using not in users:
+            raise KeyboostError(
+                f"{using} has no use for --{name.replace('_', '-')}; "
+                f"leave it out, or give --using one of: {', '.join(users)}"
+            )
