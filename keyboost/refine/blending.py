@@ -25,7 +25,7 @@ def fit_blend(scores: Floats, examples: Examples) -> Floats:
     def loss(shares: Floats) -> tuple[float, Floats]:
         value, slopes = _cross_entropy(scores @ shares, examples)
         excess = shares - 1  # A pull toward 1 that only a tiny corpus feels.
-        return value + excess @ excess / 2, np.tensordot(slopes, scores) + excess
+        return value + float(excess @ excess) / 2, np.tensordot(slopes, scores) + excess
 
     return _minimise(loss, np.ones(scores.shape[-1]), LEAST_SHARE)
 
@@ -37,7 +37,7 @@ def fit_correction(features: Floats, start: Floats, examples: Examples) -> Float
     def loss(flat: Floats) -> tuple[float, Floats]:
         value, slopes = _cross_entropy(start + features @ flat.reshape(shape), examples)
         pull = CORRECTION_PENALTY * flat
-        return value + pull @ flat / 2, (features.T @ slopes).ravel() + pull
+        return value + float(pull @ flat) / 2, (features.T @ slopes).ravel() + pull
 
     return _minimise(loss, np.zeros(shape).ravel()).reshape(shape)
 

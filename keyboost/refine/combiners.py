@@ -14,6 +14,8 @@ from keyboost.refine.blending import fit_correction
 from keyboost.refine.examples import Examples
 from keyboost.refine.options import RefineOptions
 
+# A score that hardly varies differs mostly by fold, and scaling it up would magnify that.
+LEAST_DEVIATION = 0.5
 # Few, shallow and slow-learning trees: the blend leaves little but noise to fit.
 TREE_ROUNDS = 60
 TREE_PARAMETERS = {"max_depth": 3, "eta": 0.05, "colsample_bytree": 0.5, "min_child_weight": 3}
@@ -42,8 +44,7 @@ class Logistic(Combiner):
     def learn(
         features: Floats, blend: Floats, examples: Examples, options: RefineOptions
     ) -> dict[str, Any]:
-        mean, deviation = features.mean(axis=0), features.std(axis=0)
-        deviation[np.isclose(deviation, 0)] = 1
+        mean, deviation = features.mean(axis=0), np.maximum(features.std(axis=0), LEAST_DEVIATION)
         standard = np.column_stack([(features - mean) / deviation, np.ones(len(features))])
         fitted = fit_correction(standard, blend, examples)
         weights = fitted[:-1] / deviation[:, np.newaxis]

@@ -20,8 +20,8 @@ class Estimator(NamedTuple):
     scale: float = 1.0  # what usually turns its scores into its part of a blend
 
 
-# Loose tolerances (liblinear's own, for the SVM) are several times faster, and as accurate.
-SVM = Estimator("svm", "LinearSVC", {"dual": True, "tol": 0.1}, scale=3.0)
+# Loose tolerances are several times faster, and as accurate.
+SVM = Estimator("svm", "LinearSVC", {"dual": True, "tol": 0.3}, scale=3.0)
 LOGISTIC = Estimator("linear_model", "LogisticRegression", {"C": 20, "solver": "sag", "tol": 0.05})
 # Add-one smoothing would drown TF-IDF values, which are far under 1.
 MULTINOMIAL = Estimator("naive_bayes", "MultinomialNB", {"alpha": 0.02}, scale=0.4)
@@ -69,7 +69,7 @@ def _layers(model: Any) -> tuple[list[Floats], list[Floats]]:
 def _for_each_label(values: Floats, seen: Ints, n_labels: int) -> Floats:
     """Spread the last axis from the labels that the estimator saw over all of them."""
     if values.shape[-1] == 1:  # For two labels scikit-learn keeps only the second's lead.
-        values = np.concatenate([-values, values], axis=-1)
+        values = np.concatenate([np.zeros_like(values), values], axis=-1)
     spread = np.zeros((*values.shape[:-1], n_labels), np.float32)
     spread[..., seen] = values - values.mean(axis=-1, keepdims=True)
     return spread

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from keyboost.arrays import Floats
+from keyboost.arrays import Floats, Ints
 from keyboost.bayes.scoring import softmax
 from keyboost.model import Model, Reason
 from keyboost.progress import track
@@ -24,6 +24,10 @@ from keyboost.refine.tfidf import Tfidf
 from keyboost.tree import CategoryPath
 
 ESTIMATORS = (SVM, MULTINOMIAL)
+# The shares change little with more rows than the larger of these, and the time does.
+TRIAL_SHARE, TRIAL_ROWS_PER_LABEL = 0.25, 100
+# Scores grow about as this power of the rows seen, so the full model needs smaller shares.
+SCORE_GROWTH = 0.3
 
 
 @dataclass
@@ -62,14 +66,24 @@ class LinearModel(Model):
 
 def fit(examples: Examples, options: RefineOptions) -> LinearModel:
     tfidf, rows = Tfidf.learn(examples.texts, options)
-    # One fold is plenty for two shares.
-    seen, held_out = split(examples.texts, examples.labels, FOLDS, options.seed)[0]
+    seen, held_out = _trial_rows(examples, options.seed)
     scores, scorers = [], []
     for estimator in track(ESTIMATORS, "Training", len(ESTIMATORS), options.progress):
         trial = train(estimator, rows[seen], examples.take(seen), options.seed)
         scores.append(trial.scores(rows[held_out]))
         scorers.append(train(estimator, rows, examples, options.seed))
     shares = fit_blend(np.stack(scores, axis=-1), examples.take(held_out)).astype(np.float32)
-    weights = np.stack([scorer.weights[0] for scorer in scorers], axis=-1) @ shares
-    bias = np.stack([scorer.biases[0] for scorer in scorers], axis=-1) @ shares
+    shares *= (max(len(seen), 1) / len(examples)) ** SCORE_GROWTH
+    (svm, bayes), (svm_share, bayes_share) = scorers, shares
+    weights = svm_share * svm.weights[0] + bayes_share * bayes.weights[0]
+    bias = svm_share * svm.biases[0] + bayes_share * bayes.biases[0]
     return LinearModel(examples.paths, tfidf, weights, bias + examples.vetoes())
+
+
+def _trial_rows(examples: Examples, seed: int) -> tuple[Ints, Ints]:
+    """Rows to train on and rows to hold out, only as many as two shares need."""
+    seen, held_out = split(examples.texts, examples.labels, FOLDS, seed)[0]
+    most = TRIAL_ROWS_PER_LABEL * len(examples.paths)
+    return np.random.default_rng(seed).permutation(seen)[
+        : max(most, int(TRIAL_SHARE * len(seen)))
+    ], held_out

@@ -72,7 +72,7 @@ def refine_files(
     test_scores = None
     if held_out:
         predicted = classifier.label(held_out.corpus.texts, with_keywords=False).predicted
-        test_scores = score(held_out.predicted, predicted, categories=classifier.labels)
+        test_scores = score(held_out.predicted, predicted)
     gold = None if cv is None or from_gold else source.corpus.gold
     cv_scores = None if cv is None else _cross_validate(refinement, cv, gold)
     return Outcome(classifier, test_scores, cv_scores, from_gold or any(gold or ()))
@@ -120,7 +120,7 @@ def _read_result(path: StrPath, reading: ReadOptions, teacher: Classifier | None
 
 def _cross_validate(refinement: Refinement, n_folds: int, gold: list[str] | None) -> Scores:
     """Against `gold` if it has any label, else against the labels that were learnt from."""
-    classifier, predicted = refinement.classifier, refinement.cross_validate(n_folds)
+    predicted = refinement.cross_validate(n_folds)
     if not gold or not any(gold):
-        gold = classifier.ranker.names[refinement.rows.labels].tolist()
-    return score(gold, predicted[: len(gold)], categories=classifier.labels)
+        gold = refinement.classifier.ranker.names[refinement.rows.labels].tolist()
+    return score(gold, predicted[: len(gold)])

@@ -1,0 +1,95 @@
+"""Measure the second stage. See corpora.py for the data folder.
+
+python benchmarks/refine.py DATA supervised [ROW ...]    accuracy and time on true labels
+python benchmarks/refine.py DATA bootstrapped [CORPUS ...]    linear against its teacher
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import corpora
+import rjieba
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
+
+import keyboost
+from keyboost.insight.scores import score
+from keyboost.refine.options import BLOCKS
+from keyboost.refine.training import refine
+
+CORPUS, TRAINING_ROWS = "thucnews_titles", 10_000
+# A quick run is repeated, and its best time kept, so that no row pays for imports and dictionaries.
+QUICK_SECONDS, REPEATS = 5, 3
+
+Predict = Callable[[list[str]], list[str]]
+
+
+def train_peer(texts: list[str], labels: list[str]) -> Predict:
+    words = TfidfVectorizer(tokenizer=rjieba.cut, token_pattern=None, sublinear_tf=True)
+    characters = TfidfVectorizer(analyzer="char", sublinear_tf=True)
+    pipeline = make_pipeline(make_union(words, characters), LinearSVC()).fit(texts, labels)
+    return lambda rows: list(pipeline.predict(rows))
+
+
+def train_ours(texts: list[str], labels: list[str], **settings: Any) -> Predict:
+    classifier = refine(texts, labels, **settings).classifier
+    return lambda rows: list(classifier.label(rows, with_keywords=False).predicted)
+
+
+train_stack = partial(train_ours, using="stack")
+ROWS = {
+    "scikit-learn": train_peer,
+    "linear": train_ours,
+    "stack": train_stack,
+    "xgboost": partial(train_stack, combiner="xgboost"),
+    **{block: partial(train_stack, blocks=(block,)) for block in BLOCKS},
+    "all-blocks": partial(train_stack, blocks=tuple(BLOCKS)),
+}
+
+
+def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    times: list[float] = []
+    while len(times) < REPEATS and min(times, default=0) < QUICK_SECONDS:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return result, min(times)
+
+
+def supervised(folder: Path, rows: list[str]) -> None:
+    texts, gold = corpora.read(folder, CORPUS)
+    print("| model | accuracy | training, s | prediction, s |")
+    for row in rows or ROWS:
+        predict, training = timed(partial(ROWS[row], texts[:TRAINING_ROWS], gold[:TRAINING_ROWS]))
+        predicted, prediction = timed(partial(predict, texts[TRAINING_ROWS:]))
+        accuracy = score(gold[TRAINING_ROWS:], predicted).accuracy
+        print(f"| {row} | {accuracy:.4f} | {training:.2f} | {prediction:.2f} |", flush=True)
+
+
+def bootstrapped(folder: Path, names: list[str]) -> None:
+    print("| corpus | teacher | linear |")
+    accuracies = []
+    for name in names or corpora.names(folder):
+        texts, gold = corpora.read(folder, name)
+        first = keyboost.train(folder / name / "keywords.txt", texts).predictions(False)
+        second = refine(texts, first.predicted, first.confidence).classifier.label(texts, 0, False)
+        before, after = (score(gold, each.predicted).accuracy for each in (first, second))
+        accuracies.append((before, after))
+        print(f"| {name} | {before:.4f} | {after:.4f} |", flush=True)
+    print("| mean | {:.4f} | {:.4f} |".format(*map(mean, zip(*accuracies, strict=True))))
+
+
+if __name__ == "__main__":
+    tasks = {"supervised": supervised, "bootstrapped": bootstrapped}
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("task", choices=tasks)
+    parser.add_argument("names", nargs="*")
+    args = parser.parse_args()
+    tasks[args.task](args.data, args.names)
