@@ -41,7 +41,7 @@ INGREDIENTS = {
     "weighing terms": {"weigh_terms": False},
     "the flattened root": {"root_power": 1.0},
     "cautious weights": {"cautious_weights": False},
-    "keywords as evidence": {"keyword_evidence": False},
+    "keywords as evidence": {"keyword_evidence": 0.0},
     "trust in each keyword": {"learn_trust": False},
     "the keywords' own counts": {"keyword_count": 0.0},
     "the vote of all matches": {"first_match_decides": True},

@@ -60,7 +60,7 @@ def check_matches(
     reached = votes > 0
     for fold in problem.folds:
         reached[fold.given.labels] = True
-    if not reached.any() and options.encoder is None:
+    if not reached.any() and (options.encoder is None or not options.iters):
         raise KeyboostError(
             "no keyword occurs in any text; choose words that the texts contain, part them "
             "with |, and check the text column and the encoding"
@@ -75,7 +75,7 @@ def check_matches(
             f"no keyword matched for {', '.join(missed[:MOST_NAMED])}{more}; "
             "add words that the texts contain, parted with |"
         )
-    if options.iters and not problem.n_terms:
+    if options.iters and not problem.n_terms and options.encoder is None:
         logger.warning(
             "no word is in enough texts, and few enough, to learn from (see --min-df and "
             "--max-df); the labels come from the keywords alone"

@@ -13,6 +13,8 @@ SEGMENTATIONS = ("fine", "coarse")
 SEGMENTERS = ("rjieba", "jieba", "whitespace")
 DEFAULT_ITERS = 5
 DEFAULT_REVIEW_ROWS, DEFAULT_AUDIT_ROWS = 300, 100
+# An embedding already holds what a keyword means, so the keyword itself weighs less.
+KEYWORDS_BESIDE_ENCODER = 0.3
 
 # A sheet, several sheets, or the label of each text.
 LabelSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | Mapping[str, str]
@@ -51,8 +53,8 @@ class Method:
     damp_counts: bool = True
     # Let the first keyword pre-label a text, instead of a vote.
     first_match_decides: bool = False
-    # Keep keywords on as evidence in every round.
-    keyword_evidence: bool = True
+    # How much keywords weigh as evidence in every round; 0 leaves them only the pre-labels.
+    keyword_evidence: float = 1.0
     # Weigh each keyword by how often the rest of the text agrees with it.
     learn_trust: bool = True
     # What each keyword's own terms add to its category's counts.
@@ -75,6 +77,8 @@ class Method:
     sureness_power: float = 2.0
     # Hold back a category that outgrows its keywords.
     limit_growth: bool = True
+    # Take smaller steps after the first rounds.
+    slow_down: bool = True
     # Let the user's own labels weigh more, and correct the scores of similar texts.
     learn_from_given: bool = True
 
@@ -92,7 +96,7 @@ METHODS = {
         distinct_texts=False,
         damp_counts=False,
         first_match_decides=True,
-        keyword_evidence=False,
+        keyword_evidence=0.0,
         learn_trust=False,
         keyword_count=0.0,
         smoothing=1.0,
@@ -104,6 +108,7 @@ METHODS = {
         temper=False,
         sureness_power=0.0,
         limit_growth=False,
+        slow_down=False,
         learn_from_given=False,
     ),
 }
@@ -169,4 +174,8 @@ class Options:
         method = self.method if isinstance(self.method, Method) else METHODS[self.method]
         given = {name: getattr(self, name) for name in ("features", "min_df", "max_df")}
         method = replace(method, **{name: v for name, v in given.items() if v is not None})
+        if self.encoder is not None:
+            method = replace(
+                method, keyword_evidence=method.keyword_evidence * KEYWORDS_BESIDE_ENCODER
+            )
         return method if self.shrinkage else method.without_shrinkage()

@@ -10,7 +10,7 @@ import numpy as np
 from keyboost import diagnosis
 from keyboost.arrays import Floats, Ints
 from keyboost.bayes.em import EM
-from keyboost.bayes.misfits import seed_misfits
+from keyboost.bayes.seeds import seed_misfits
 from keyboost.bayes.problem import Fold, Parameters, Problem
 from keyboost.bayes_model import BayesModel
 from keyboost.checks import as_texts
@@ -68,7 +68,7 @@ def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> 
     vocabulary, problem = build_problem(dealt.folds, featurizer, given, options)
     keyword_votes = diagnosis.check_matches(paths, problem, positions, options)
 
-    if options.encoder is None or not problem.n_terms:
+    if options.encoder is None or not options.iters:
         parameters, held_out = _run_em(problem, paths, options)
         model = BayesModel(featurizer, vocabulary, parameters)
     else:
@@ -89,7 +89,7 @@ def _run_em(
 ) -> tuple[Parameters, dict[int, Floats]]:
     """The parameters, and each fold's scores from the last E-step if that held the fold out."""
     method = options.chosen_method()
-    if not problem.n_terms:
+    if not problem.n_terms and problem.folds[0].vectors is None:
         nothing = np.zeros((0, problem.n_labels))
         return Parameters(nothing, nothing.sum(axis=0), np.zeros(len(problem.rules.targets))), {}
     if options.other is not None:

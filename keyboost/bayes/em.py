@@ -19,12 +19,10 @@ from keyboost.settings import Method
 
 Result = TypeVar("Result")
 
-# Scores are multiplied by SHARPNESS at REFERENCE_SIZE texts a label, and by less with fewer,
-# where hard labels would freeze early mistakes. Past LARGEST_SIZE they are hard enough.
+# Scores are multiplied by SHARPNESS at a relative size of 1, and by less in a smaller corpus,
+# where hard labels would freeze early mistakes.
 SHARPNESS = 4.0
 SHARPNESS_POWER = 0.25
-REFERENCE_SIZE = 1_000
-LARGEST_SIZE = 2_000
 # A few weights for each label need no more held-out texts than this.
 TEXTS_FOR_WEIGHTS = 20_000
 
@@ -37,11 +35,12 @@ class EM:
         self.shrinkage = Shrinkage(problem.ancestors, self._corpus_counts(), method)
         self.membership = Membership(problem, method)
         self.trust = Trust(problem.rules, [fold.hits for fold in problem.folds], method)
-        self.gaussians = None if problem.keyword_vectors is None else Gaussians(problem)
+        self.gaussians = None if problem.folds[0].vectors is None else Gaussians(problem)
         has_given = any(len(fold.given.rows) for fold in problem.folds)
         self.correction = Correction(problem) if has_given and method.learn_from_given else None
-        size = min(problem.size / problem.n_labels, LARGEST_SIZE) / REFERENCE_SIZE
-        self.sharpness = SHARPNESS * size**SHARPNESS_POWER if method.temper else 1.0
+        self.sharpness = (
+            SHARPNESS * problem.relative_size**SHARPNESS_POWER if method.temper else 1.0
+        )
 
         self.tally: Tally | None = None
         self.scores: dict[int, Floats] = {}  # for each fold, (texts, labels) from the last E-step
@@ -101,7 +100,7 @@ class EM:
         agreeing = self.trust.agreeing(fold.hits, scores, self.sharpness)
         scores += fold.hits @ self._rule_scores
         self.scores[k] = scores
-        self.membership.posteriors[k] = scores[:0]  # Its memory is needed.
+        self.membership.release(k)
         return agreeing
 
     def _finish(self, k: int) -> int:

@@ -11,6 +11,8 @@ from keyboost.settings import Method
 # A label is held back once it has this many times the usual number of texts for each match.
 GROWTH_ALLOWANCE = 1.2
 GROWTH_POWER = 2
+# Later rounds take ever smaller steps, since the likeliest clusters are not the user's categories.
+FULL_STEPS = 5
 # The user's labels weigh as much as this share of the corpus, but one weighs at most so many texts.
 GIVEN_SHARE = 1 / 15
 MOST_GIVEN_WEIGHT = 5.0
@@ -23,21 +25,29 @@ class Membership:
         self._folds, self._method, self._n_labels = problem.folds, method, problem.n_labels
         self.posteriors = [_prelabels(fold, problem) for fold in problem.folds]
         self._prelabelled = [np.nonzero(posteriors) for posteriors in self.posteriors]
-        self._is_learnt = False
+        self._round = 0
         self._restraint: Floats = np.ones(self._n_labels, np.float32)
         n_given = sum(len(fold.given.rows) for fold in problem.folds)
         weight = min(GIVEN_SHARE * problem.size / max(n_given, 1), MOST_GIVEN_WEIGHT)
         self._given_weight = max(weight, 1) if method.learn_from_given else 1
 
     def update(self, k: int, scores: Floats) -> None:
-        self.posteriors[k] = softmax(scores)
-        _assign(self.posteriors[k], self._folds[k].given)
-        self._is_learnt = True
+        posteriors, step = softmax(scores), self._step()
+        if step < 1:
+            posteriors = step * posteriors + (1 - step) * self.posteriors[k]
+        _assign(posteriors, self._folds[k].given)
+        self.posteriors[k] = posteriors
+
+    def release(self, k: int) -> None:
+        """Free the memory of a fold's posteriors, unless the next update builds on them."""
+        if self._step() == 1:
+            self.posteriors[k] = np.zeros((0, self._n_labels))
 
     def settle(self) -> Floats:
-        """Call once every fold is updated. Returns each label's size."""
+        """Start a round, once every fold is updated. Returns each label's size."""
+        self._round += 1
         sizes: Floats = np.sum([p.sum(axis=0, dtype=np.float64) for p in self.posteriors], axis=0)
-        if self._method.limit_growth and self._is_learnt:
+        if self._method.limit_growth and self._round > 1:
             matched = np.ones(self._n_labels)
             for posteriors, cells in zip(self.posteriors, self._prelabelled, strict=True):
                 matched += np.bincount(cells[1], posteriors[cells], self._n_labels)
@@ -50,10 +60,14 @@ class Membership:
         posteriors, cells = self.posteriors[k], self._prelabelled[k]
         membership = posteriors * self._restraint
         membership[cells] = posteriors[cells]
-        if self._is_learnt and self._method.sureness_power:
+        if self._round > 1 and self._method.sureness_power:
             membership *= posteriors.max(axis=1, keepdims=True) ** self._method.sureness_power
         membership[self._folds[k].given] = self._given_weight
         return membership
+
+    def _step(self) -> float:
+        """How far the posteriors move toward the latest E-step's."""
+        return min(FULL_STEPS / (self._round + 1), 1) ** 2 if self._method.slow_down else 1
 
 
 def _prelabels(fold: Fold, problem: Problem) -> Floats:

@@ -8,6 +8,9 @@ import numpy as np
 from keyboost.arrays import Floats, Ints, Sparse
 from keyboost.bayes.keywords import RuleTable
 
+# In texts for each label. The settings that follow the size stay as they are past the largest.
+REFERENCE_SIZE, LARGEST_SIZE = 1_000, 2_000
+
 
 class Given(NamedTuple):
     """Texts of a fold that come with a label."""
@@ -39,11 +42,15 @@ class Problem:
     rules: RuleTable
     keyword_terms: Sparse  # (terms, rules), the terms of each keyword itself
     count_scale: float = 1.0  # turns damped values back to the scale of counts
-    keyword_vectors: Floats | None = None  # (rules, dimensions), if the folds have vectors
 
     @property
     def size(self) -> int:
         return sum(fold.size for fold in self.folds)
+
+    @property
+    def relative_size(self) -> float:
+        """Texts for each label, on the scale that the size-dependent settings were fitted to."""
+        return min(self.size / self.n_labels, LARGEST_SIZE) / REFERENCE_SIZE
 
     @property
     def n_labels(self) -> int:

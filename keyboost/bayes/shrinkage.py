@@ -16,7 +16,8 @@ from keyboost.settings import Method
 # Terms × labels worked on at once: small enough for the processor's cache, at any corpus size.
 CHUNK_CELLS = 1 << 17
 # Weights that fit held-out counts best still overrate the leaf, whose labels are guesses.
-CAUTION = 0.6
+# An ancestor's are right more often, since most mistakes are between siblings.
+LEAF_CAUTION, ANCESTOR_FAVOUR = 0.6, 1.5
 SHARED_LEVELS = 2  # the root and the uniform level, which come last
 
 
@@ -66,7 +67,7 @@ class Shrinkage:
             by_node = self._estimate((members @ counts.by_label.T).T, members @ counts.totals)
             yield by_node.T.take(nodes, axis=0).T
         yield self.root[counts.terms, np.newaxis]
-        yield np.full((1, 1), 1 / self.n_terms, np.float32)
+        yield np.full((1, 1), 1 / max(self.n_terms, 1), np.float32)
 
     def mixture(self, counts: Counts, weights: Floats) -> Floats:
         """P(term | label), shape (terms, labels)."""
@@ -112,7 +113,8 @@ class Shrinkage:
 
     def _cautious(self, totals: Floats) -> Floats:
         weights = self.weights.copy()
-        weights[:-SHARED_LEVELS] *= CAUTION * np.sqrt((totals + 1) / (totals.mean() + 1))
+        weights[0] *= LEAF_CAUTION * np.sqrt((totals + 1) / (totals.mean() + 1))
+        weights[1:-SHARED_LEVELS] *= ANCESTOR_FAVOUR
         shares: Floats = weights / weights.sum(axis=0)
         return shares
 

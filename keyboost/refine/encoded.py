@@ -8,6 +8,7 @@ import numpy as np
 
 from keyboost.arrays import Floats
 from keyboost.bayes.problem import Fold, Parameters, Problem
+from keyboost.bayes.seeds import seed_nearest
 from keyboost.bayes_model import BayesModel
 from keyboost.errors import KeyboostError
 from keyboost.features import Featurizer
@@ -31,7 +32,7 @@ def add_vectors(
     vectors = _without_blanks(encoder.embed_cached(everything, options.progress), everything)
     *by_fold, keyword_vectors = np.split(vectors, np.cumsum([len(part) for part in texts]))
     folds = [fold._replace(vectors=own) for fold, own in zip(problem.folds, by_fold, strict=True)]
-    return encoder, replace(problem, folds=folds, keyword_vectors=keyword_vectors)
+    return encoder, seed_nearest(replace(problem, folds=folds), keyword_vectors)
 
 
 class EncodedModel(BayesModel):

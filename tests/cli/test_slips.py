@@ -38,3 +38,13 @@ def test_a_number_where_the_model_belongs_is_named(refusal, sample, tmp_path):
 def test_a_trailing_space_changes_no_label(sample, sample_labels):
     padded = keyboost.train(sample.keywords, [f"{text} " for text in sample.texts])
     assert padded.predictions().predicted == sample_labels
+
+
+def test_an_encoder_without_the_extra_names_the_install_command(python, sample):
+    script = (
+        "import sys; sys.modules['torch'] = None; from keyboost.cli import run; sys.exit(run())"
+    )
+    outcome = python(
+        "-c", script, "train", sample.keywords, sample.corpus, "o.txt", "--encoder", "x"
+    )
+    assert 'pip install ".[neural]"' in outcome.error()

@@ -1,0 +1,69 @@
+"""Pre-labels for texts that no keyword matches."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from keyboost.arrays import Floats, Ints
+from keyboost.bayes.em import EM
+from keyboost.bayes.problem import Fold, Given, Problem
+from keyboost.bayes.scoring import TINY
+from keyboost.settings import Method
+
+# Of the texts without a keyword, the share that seeds the label for off-topic texts. EM soon takes
+# back the ordinary ones, while texts on a missing topic hold on to each other.
+MISFIT_SHARE = 0.2
+# Of the texts without a keyword that lie nearest to one label's keywords, the share that seeds it.
+NEAREST_SHARE = 0.1
+
+
+def seed_misfits(problem: Problem, label: int, method: Method, jobs: int | None) -> Problem:
+    """Give `label` the texts whose terms, after a trial round, say least for any other."""
+    trial = EM(problem, method, jobs)
+    trial.run_round()
+    prior_scores = trial.parameters().prior_scores
+    folds = []
+    for k, fold in enumerate(problem.folds):
+        lengths, rows = fold.values.sum(axis=1), _unlabelled(fold)
+        rows = rows[lengths[rows] > 0]
+        fit = np.delete(trial.scores[k][rows] - prior_scores, label, axis=1).max(axis=1)
+        worst = np.argsort(fit / lengths[rows], kind="stable")[: round(MISFIT_SHARE * len(rows))]
+        folds.append(_seeded(fold, rows[worst], np.full(len(worst), label)))
+    return replace(problem, folds=folds)
+
+
+def seed_nearest(problem: Problem, keyword_vectors: Floats) -> Problem:
+    """Give each label the texts whose embeddings are most clearly like those of its keywords."""
+    ballots = np.maximum(problem.rules.ballots, 0)
+    if not ballots.any():
+        return problem
+    directions = (keyword_vectors - keyword_vectors.mean(axis=0)).T @ ballots
+    directions /= np.linalg.norm(directions, axis=0) + TINY
+    vectors = [fold.vectors for fold in problem.folds if fold.vectors is not None]
+    centre = sum(own.sum(axis=0) for own in vectors) / problem.size
+
+    rows = [_unlabelled(fold) for fold in problem.folds]
+    rows = [part[own[part].any(axis=1)] for own, part in zip(vectors, rows, strict=True)]
+    likeness = np.concatenate(
+        [(own[part] - centre) @ directions for own, part in zip(vectors, rows, strict=True)]
+    )
+    nearest, best = likeness.argmax(axis=1), likeness.max(axis=1)
+    is_seed = np.zeros(len(best), bool)
+    for label in set(nearest[best > 0].tolist()):
+        own = nearest == label
+        is_seed[own] = best[own] >= np.quantile(best[own], 1 - NEAREST_SHARE)
+
+    by_fold = np.split(np.where(is_seed, nearest, -1), np.cumsum([len(part) for part in rows])[:-1])
+    folds = [
+        _seeded(fold, part[labels >= 0], labels[labels >= 0])
+        for fold, part, labels in zip(problem.folds, rows, by_fold, strict=True)
+    ]
+    return replace(problem, folds=folds)
+
+
+def _unlabelled(fold: Fold) -> Ints:
+    return np.setdiff1d(np.flatnonzero(np.diff(fold.hits.indptr) == 0), fold.seeds.rows)
+
+
+def _seeded(fold: Fold, rows: Ints, labels: Ints) -> Fold:
+    return fold._replace(seeds=Given(*map(np.append, fold.seeds, (rows, labels))))
