@@ -25,7 +25,7 @@ from keyboost.refine.training import refine
 
 CORPUS, TRAINING_ROWS = "thucnews_titles", 10_000
 # A quick run is repeated, and its best time kept, so that no row pays for imports and dictionaries.
-QUICK_SECONDS, REPEATS = 5, 3
+QUICK_SECONDS, REPEATS = 1, 7
 
 Predict = Callable[[list[str]], list[str]]
 
@@ -54,11 +54,12 @@ ROWS = {
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    """In processor seconds, which other work on the machine disturbs less than the clock."""
     times: list[float] = []
     while len(times) < REPEATS and min(times, default=0) < QUICK_SECONDS:
-        start = time.perf_counter()
+        start = time.process_time()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return result, min(times)
 
 

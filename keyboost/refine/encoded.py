@@ -8,6 +8,7 @@ import numpy as np
 
 from keyboost.arrays import Floats
 from keyboost.bayes.problem import Fold, Parameters, Problem
+from keyboost.bayes.scoring import normalise
 from keyboost.bayes.seeds import seed_nearest
 from keyboost.bayes_model import BayesModel
 from keyboost.errors import KeyboostError
@@ -32,7 +33,10 @@ def add_vectors(
     vectors = _without_blanks(encoder.embed_cached(everything, options.progress), everything)
     *by_fold, keyword_vectors = np.split(vectors, np.cumsum([len(part) for part in texts]))
     folds = [fold._replace(vectors=own) for fold, own in zip(problem.folds, by_fold, strict=True)]
-    return encoder, seed_nearest(replace(problem, folds=folds), keyword_vectors)
+    shares = normalise(np.maximum(problem.rules.ballots, 0).T)  # (labels, rules)
+    centre = keyword_vectors.sum(axis=0) / max(len(keywords), 1)
+    offsets = (shares @ (keyword_vectors - centre)).T
+    return encoder, seed_nearest(replace(problem, folds=folds, keyword_offsets=offsets))
 
 
 class EncodedModel(BayesModel):

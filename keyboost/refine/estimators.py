@@ -70,6 +70,9 @@ def _for_each_label(values: Floats, seen: Ints, n_labels: int) -> Floats:
     """Spread the last axis from the labels that the estimator saw over all of them."""
     if values.shape[-1] == 1:  # For two labels scikit-learn keeps only the second's lead.
         values = np.concatenate([np.zeros_like(values), values], axis=-1)
+    centred: Floats = (values - values.mean(axis=-1, keepdims=True)).astype(np.float32, order="C")
+    if len(seen) == n_labels:
+        return centred
     spread = np.zeros((*values.shape[:-1], n_labels), np.float32)
-    spread[..., seen] = values - values.mean(axis=-1, keepdims=True)
+    spread[..., seen] = centred
     return spread

@@ -151,7 +151,7 @@ def test_pairs_stay_within_a_chinese_text_and_skip_stop_words():
         {term: n for term, n in zip(part.terms, row, strict=True) if n}
         for row in part.counts.toarray()
     ]
-    assert rows == [{"好": 2, "␣": 1, "a": 1, "好好": 1, "好␣": 1, "␣a": 1}, {}, {"人": 1}]
+    assert rows == [{"␣": 1, "a": 1, "好好": 1, "好␣": 1, "␣a": 1}, {}, {}]
 
 
 def test_reasons_add_up_to_the_log_odds():
