@@ -10,8 +10,8 @@ import numpy as np
 from keyboost import diagnosis
 from keyboost.arrays import Floats, Ints
 from keyboost.bayes.em import EM
-from keyboost.bayes.seeds import seed_misfits
 from keyboost.bayes.problem import Fold, Parameters, Problem
+from keyboost.bayes.seeds import seed_misfits
 from keyboost.bayes_model import BayesModel
 from keyboost.checks import as_texts
 from keyboost.classifier import Classifier
@@ -21,7 +21,6 @@ from keyboost.folds import deal
 from keyboost.given import GivenLabels
 from keyboost.parallel import map_threads
 from keyboost.preparing import build_featurizer, build_problem
-from keyboost.preparing import text_settings as text_settings
 from keyboost.progress import track
 from keyboost.ranking import Decisions, Ranker
 from keyboost.settings import Options
@@ -89,7 +88,7 @@ def _run_em(
 ) -> tuple[Parameters, dict[int, Floats]]:
     """The parameters, and each fold's scores from the last E-step if that held the fold out."""
     method = options.chosen_method()
-    if not problem.n_terms and problem.folds[0].vectors is None:
+    if not problem.n_terms and problem.keyword_offsets is None:
         nothing = np.zeros((0, problem.n_labels))
         return Parameters(nothing, nothing.sum(axis=0), np.zeros(len(problem.rules.targets))), {}
     if options.other is not None:

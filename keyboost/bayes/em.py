@@ -35,7 +35,7 @@ class EM:
         self.shrinkage = Shrinkage(problem.ancestors, self._corpus_counts(), method)
         self.membership = Membership(problem, method)
         self.trust = Trust(problem.rules, [fold.hits for fold in problem.folds], method)
-        self.gaussians = None if problem.folds[0].vectors is None else Gaussians(problem)
+        self.gaussians = None if problem.keyword_offsets is None else Gaussians(problem)
         has_given = any(len(fold.given.rows) for fold in problem.folds)
         self.correction = Correction(problem) if has_given and method.learn_from_given else None
         self.sharpness = (
@@ -86,7 +86,7 @@ class EM:
             self.shrinkage.learn(self._held_out_credit(tally))
         self.tally = tally
         if self.gaussians:
-            self.gaussians.fit(self.membership.of_fold)
+            self.gaussians.fit(self.membership.of_fold, is_first)
 
     def _expect(self, k: int) -> Floats:
         """Score fold `k`. Returns how far its texts, before keywords, agree with each rule."""

@@ -15,24 +15,32 @@ from keyboost.bayes.scoring import TINY
 WEIGHT = 0.35
 WEIGHT_POWER = -0.3
 # The weight of the view's own prior. In a small corpus, the labels' sizes are mostly noise.
-PRIOR_WEIGHT = 0.45
+PRIOR_WEIGHT = 0.4
 PRIOR_POWER = 0.5
 # Added to each variance, as a multiple of their mean. Weak directions hold mostly noise.
 RIDGE = 8.0
+# A label's keywords count as this many of its texts.
+KEYWORD_TEXTS = 2.0
 
 
 class Gaussians:
     def __init__(self, problem: Problem) -> None:
         self._vectors = [fold.vectors for fold in problem.folds if fold.vectors is not None]
+        assert problem.keyword_offsets is not None
+        self._keyword_sums = KEYWORD_TEXTS * problem.keyword_offsets
         self._centre = sum(v.sum(axis=0, dtype=np.float64) for v in self._vectors) / problem.size
         scatter = sum((v.T @ v).astype(np.float64) for v in self._vectors) / problem.size
         covariance = scatter - np.outer(self._centre, self._centre)
         ridge = RIDGE * max(covariance.diagonal().mean(), TINY)
-        precision = np.linalg.inv(covariance + ridge * np.eye(len(covariance)))
+        trust = problem.size / (problem.size + len(covariance))  # Few texts say little of it.
+        precision = np.linalg.inv(trust * covariance + ridge * np.eye(len(covariance)))
         self._precision = precision * WEIGHT * problem.relative_size**WEIGHT_POWER
-        self._prior_weight = PRIOR_WEIGHT * problem.relative_size**PRIOR_POWER
+        self._noise = float((self._precision * covariance).sum())
+        self._later_prior_weight = PRIOR_WEIGHT * problem.relative_size**PRIOR_POWER
 
-    def fit(self, membership_of: Callable[[int], Floats]) -> None:
+    def fit(self, membership_of: Callable[[int], Floats], is_first: bool) -> None:
+        # The first round's sizes show only how far each label's keywords reach.
+        self._prior_weight = 0 if is_first else self._later_prior_weight
         sums, sizes = [], []
         for k, vectors in enumerate(self._vectors):
             membership = membership_of(k)
@@ -52,9 +60,11 @@ class Gaussians:
 
     def _discriminant(self, folds: Bools) -> tuple[Floats, Floats]:
         """From the texts of these folds: weights (dimensions, labels) and biases (labels,)."""
-        sizes = self._sizes[folds].sum(axis=0) + 1  # one more text, at the centre
-        means = self._sums[folds].sum(axis=0) / sizes
+        sizes = self._sizes[folds].sum(axis=0) + KEYWORD_TEXTS
+        means = (self._sums[folds].sum(axis=0) + self._keyword_sums) / sizes
         weights = self._precision @ means
         biases = self._prior_weight * np.log(sizes / sizes.sum()) - self._centre @ weights
-        biases -= (means * weights).sum(axis=0) / 2
+        # A mean of few texts is longer by chance alone, which would count against a small label.
+        by_chance = self._noise * (sizes - KEYWORD_TEXTS) / sizes**2
+        biases -= ((means * weights).sum(axis=0) - by_chance) / 2
         return weights.astype(np.float32), biases.astype(np.float32)

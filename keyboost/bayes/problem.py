@@ -42,6 +42,8 @@ class Problem:
     rules: RuleTable
     keyword_terms: Sparse  # (terms, rules), the terms of each keyword itself
     count_scale: float = 1.0  # turns damped values back to the scale of counts
+    # (dimensions, labels), where the folds have vectors: what sets each label's keywords apart.
+    keyword_offsets: Floats | None = None
 
     @property
     def size(self) -> int:

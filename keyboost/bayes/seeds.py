@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints
+from keyboost.arrays import Ints
 from keyboost.bayes.em import EM
 from keyboost.bayes.problem import Fold, Given, Problem
 from keyboost.bayes.scoring import TINY
@@ -14,7 +14,8 @@ from keyboost.settings import Method
 # back the ordinary ones, while texts on a missing topic hold on to each other.
 MISFIT_SHARE = 0.2
 # Of the texts without a keyword that lie nearest to one label's keywords, the share that seeds it.
-NEAREST_SHARE = 0.1
+# That is at a relative size of 1; a small corpus has few keyword matches, and needs more seeds.
+NEAREST_SHARE, NEAREST_POWER = 0.1, -0.4
 
 
 def seed_misfits(problem: Problem, label: int, method: Method, jobs: int | None) -> Problem:
@@ -32,13 +33,10 @@ def seed_misfits(problem: Problem, label: int, method: Method, jobs: int | None)
     return replace(problem, folds=folds)
 
 
-def seed_nearest(problem: Problem, keyword_vectors: Floats) -> Problem:
+def seed_nearest(problem: Problem) -> Problem:
     """Give each label the texts whose embeddings are most clearly like those of its keywords."""
-    ballots = np.maximum(problem.rules.ballots, 0)
-    if not ballots.any():
-        return problem
-    directions = (keyword_vectors - keyword_vectors.mean(axis=0)).T @ ballots
-    directions /= np.linalg.norm(directions, axis=0) + TINY
+    assert problem.keyword_offsets is not None
+    directions = problem.keyword_offsets / (np.linalg.norm(problem.keyword_offsets, axis=0) + TINY)
     vectors = [fold.vectors for fold in problem.folds if fold.vectors is not None]
     centre = sum(own.sum(axis=0) for own in vectors) / problem.size
 
@@ -48,10 +46,11 @@ def seed_nearest(problem: Problem, keyword_vectors: Floats) -> Problem:
         [(own[part] - centre) @ directions for own, part in zip(vectors, rows, strict=True)]
     )
     nearest, best = likeness.argmax(axis=1), likeness.max(axis=1)
+    share = min(NEAREST_SHARE * problem.relative_size**NEAREST_POWER, 1)
     is_seed = np.zeros(len(best), bool)
     for label in set(nearest[best > 0].tolist()):
         own = nearest == label
-        is_seed[own] = best[own] >= np.quantile(best[own], 1 - NEAREST_SHARE)
+        is_seed[own] = best[own] >= np.quantile(best[own], 1 - share)
 
     by_fold = np.split(np.where(is_seed, nearest, -1), np.cumsum([len(part) for part in rows])[:-1])
     folds = [

@@ -16,7 +16,7 @@ SUSPICIONS = {
     "shrank": "{0} shrank to {measure:.1f} times its share of the keyword labels; "
     "its keywords may be vague (see keyboost keywords)",
     "confused": "{0} and {1} are hard to tell apart in {measure:.0%} of their rows; "
-    "merge them, or put them under one parent",
+    "merge them, or let --min-confidence back off to a parent of both",
 }
 MOST_SUSPICIONS = 10
 

@@ -79,7 +79,7 @@ def _names(paths: Iterable[StrPath | None]) -> list[str]:
     given = [path for path in paths if path is not None]
     if wrong := [path for path in given if not isinstance(path, str | os.PathLike)]:
         raise KeyboostError(f"a path is {wrong[0]!r:.40}; check the order of the arguments")
-    names = list(map(os.fspath, given))
+    names = [os.fspath(path) for path in given]
     if "" in names:
         raise KeyboostError("a path is empty; give the name of a file")
     return [name for name in names if not is_standard_stream(name)]

@@ -12,12 +12,13 @@ from keyboost.arrays import Bools, Floats, Ints, Sparse
 from keyboost.bayes_model import BayesModel
 from keyboost.folds import deal
 from keyboost.insight.typed_words import are_typable, completed
+from keyboost.preparing import text_settings
 from keyboost.settings import Options
 from keyboost.text.counting import count_terms, fold_batches
 from keyboost.text.folding import fold_rows
 from keyboost.text.tokens import Tokenizer
 from keyboost.text.vocabulary import Vocabulary
-from keyboost.training import Training, text_settings
+from keyboost.training import Training
 
 logger = logging.getLogger(__name__)
 
