@@ -56,7 +56,7 @@ read = cache(corpora.read)
 def scores_of(folder, name, keyword_file="keywords.txt", **options):
     texts, gold = read(folder, name)
     training = keyboost.train(folder / name / keyword_file, texts, **options)
-    return score(gold, training.predictions(with_keywords=False).predicted)
+    return score(gold, training.predictions().predicted)
 
 
 def print_table(header, rows, with_mean=True):
@@ -107,7 +107,7 @@ def tree(folder, names, _encoder):
         flat = {("/".join(path),): keywords for path, keywords in taxonomy.keywords.items()}
         texts, gold = read(folder, name)
         runs = (keyboost.train(own, texts) for own in (taxonomy, replace(taxonomy, keywords=flat)))
-        return [name, *(score(gold, run.predictions(False).predicted).accuracy for run in runs)]
+        return [name, *(score(gold, run.predictions().predicted).accuracy for run in runs)]
 
     taxonomies = {name: load_taxonomy(folder / name / "keywords.txt") for name in names}
     rows = (row(name, taxonomy) for name, taxonomy in taxonomies.items() if taxonomy.parents())
@@ -129,7 +129,7 @@ def calibration(folder, names, _encoder):
         unseen, seen = np.split(np.random.default_rng(0).permutation(rows), [len(rows) // 5])
         training = keyboost.train(folder / name / "keywords.txt", seen[:, 0])
         on_unseen = errors(training.classifier.label(unseen[:, 0]), unseen[:, 1])
-        return [name, *on_unseen, *errors(training.predictions(False), seen[:, 1])]
+        return [name, *on_unseen, *errors(training.predictions(), seen[:, 1])]
 
     header = ["corpus", "error, unseen", "skill, unseen", "error, result", "skill, result"]
     print_table(header, map(row, names))

@@ -22,7 +22,7 @@ OTHER = "(other)"
 
 
 def labels_of(keywords, texts, **options):
-    return np.array(keyboost.train(keywords, texts, **options).predictions(False).predicted)
+    return np.array(keyboost.train(keywords, texts, **options).predictions().predicted)
 
 
 def measure_review(keywords, texts, gold, suffix):

@@ -78,7 +78,7 @@ def bootstrapped(folder: Path, names: list[str]) -> None:
     accuracies = []
     for name in names or corpora.names(folder):
         texts, gold = corpora.read(folder, name)
-        first = keyboost.train(folder / name / "keywords.txt", texts).predictions(False)
+        first = keyboost.train(folder / name / "keywords.txt", texts).predictions()
         second = refine(texts, first.predicted, first.confidence).classifier.label(texts, 0, False)
         before, after = (score(gold, each.predicted).accuracy for each in (first, second))
         accuracies.append((before, after))

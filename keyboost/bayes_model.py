@@ -10,7 +10,7 @@ import numpy as np
 from keyboost.arrays import Floats
 from keyboost.bayes.keywords import vote
 from keyboost.bayes.problem import Fold, Parameters
-from keyboost.bayes.scoring import calibrate, damp, length_scale
+from keyboost.bayes.scoring import TINY, calibrate, damp, length_scale
 from keyboost.features import Featurizer
 from keyboost.model import Model, Reason
 from keyboost.settings import TextSettings
@@ -103,7 +103,7 @@ class BayesModel(Model):
         values: Floats = np.fromiter(counts.values(), np.float64, len(counts))
         if self.featurizer.damp_counts:
             values = damp(values)
-            values *= length_scale(values.sum())
+            values *= length_scale(np.add.reduce(values, initial=TINY))
         shares = self.rules.shares(self.rules.matcher.find(folded)[0])
         terms: list[int] = list(counts)  # type: ignore[arg-type]  # None is gone.
         return terms, values, list(shares), np.array(list(shares.values()))

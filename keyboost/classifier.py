@@ -9,7 +9,7 @@ import numpy as np
 
 from keyboost.arrays import Floats
 from keyboost.checks import as_text, as_texts, check_probability, check_whole
-from keyboost.model import Model, Reason
+from keyboost.model import KEYWORD_SEPARATOR, Model, Reason
 from keyboost.parallel import map_threads
 from keyboost.ranking import Decisions, Ranker, Ranking
 from keyboost.storage import load_model, pack, unpack, write_model
@@ -24,8 +24,7 @@ Result = TypeVar("Result")
 
 # The work of one thread at a time. A text also counts one character for each label,
 # which bounds the block's array of probabilities.
-BLOCK_CHARACTERS = 400_000
-KEYWORD_SEPARATOR = "|"
+BLOCK_CHARACTERS = 200_000
 
 
 class Explanation(NamedTuple):
@@ -84,7 +83,9 @@ class Classifier:
         blocks = list(self._map(rows, lambda p: self.ranker.decide(p, min_confidence)))
         blocks = blocks or [self.ranker.decide(np.zeros((0, len(self.model.paths))), 0)]
         decisions = Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
-        return self.predictions(decisions, rows if with_keywords else None)
+        keywords: Sequence[Sequence[str]]
+        keywords = self.model.matched_keywords(rows) if with_keywords and rows else [()] * len(rows)
+        return self.predictions(decisions, list(map(KEYWORD_SEPARATOR.join, keywords)))
 
     def label_file(
         self,
@@ -102,18 +103,15 @@ class Classifier:
         labelled = ((batch, self.label(batch.texts, min_confidence, is_table)) for batch in batches)
         files.write_result(result, labelled)
 
-    def predictions(self, decisions: Decisions, texts: Sequence[str] | None) -> Predictions:
-        """Put names to decisions, and list the keywords in `texts`, if given."""
+    def predictions(self, decisions: Decisions, matched_keywords: list[str]) -> Predictions:
+        """Put names to decisions."""
         from keyboost.files import Predictions
 
-        keywords = [""] * len(decisions.labels)
-        if texts:
-            keywords = list(map(KEYWORD_SEPARATOR.join, self.model.matched_keywords(texts)))
         return Predictions(
             self.ranker.names[decisions.labels].tolist(),
             decisions.confidence.tolist(),
             self.ranker.names[decisions.runners_up].tolist(),
-            keywords,
+            matched_keywords,
         )
 
     def explain(self, text: object) -> Explanation:

@@ -22,7 +22,7 @@ SWELLING, SHRINKING = 3.0, 0.4
 # Of two categories' texts, the share where the other comes second, with this little confidence.
 CONFUSED_SHARE, UNSURE = 0.06, 0.7
 # Fewer texts than this show nothing.
-FEWEST_TEXTS = 15
+FEWEST_TEXTS = 25
 
 
 class Size(NamedTuple):

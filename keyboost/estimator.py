@@ -55,7 +55,7 @@ class KeywordClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, self._columns = np.unique(
             np.array(self.classifier_.labels, dtype=object), return_index=True
         )
-        self.labels_ = np.array(training.predictions(with_keywords=False).predicted, dtype=object)
+        self.labels_ = np.array(training.predictions().predicted, dtype=object)
         return self
 
     def fit_predict(self, X: Iterable[object], y: object = None) -> NDArray[Any]:  # noqa: N803

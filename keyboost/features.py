@@ -1,15 +1,19 @@
 """Texts to the arrays that the engine takes, the same way in training and in prediction."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from keyboost.arrays import Sparse
 from keyboost.bayes.keywords import RuleTable
 from keyboost.bayes.problem import Fold
 from keyboost.bayes.scoring import damp_rows
+from keyboost.model import KEYWORD_SEPARATOR
 from keyboost.settings import TextSettings
 from keyboost.taxonomy import Taxonomy
 from keyboost.text.counting import FoldedRows, TermCounts, count_terms, fold_batches
@@ -25,6 +29,7 @@ class Reading(NamedTuple):
 
     term_counts: TermCounts
     hits: Sparse  # (texts, rules)
+    matched_keywords: NDArray[np.object_]  # (texts,), as a result lists them
 
 
 class Featurizer:
@@ -42,15 +47,19 @@ class Featurizer:
 
     def read(self, texts: Sequence[str], count: bool = True) -> Reading:
         """Match keywords and, unless only they are needed, count terms."""
-        found: list[Found] = []
+        number_of: dict[Found, int] = defaultdict(itertools.count().__next__)
+        numbers: list[int] = []  # Texts share few combinations of keywords.
 
         def matched_batches() -> Iterator[FoldedRows]:
             for batch in fold_batches(texts):
-                found.extend(self.rules.matcher.find(*batch))
+                numbers.extend(map(number_of.__getitem__, self.rules.matcher.find(*batch)))
                 yield batch if count else FoldedRows(ROW_END * (batch.rows - 1), batch.rows)
 
         term_counts = count_terms(matched_batches(), self.tokenizer)
-        return Reading(term_counts, self.rules.hits(found))
+        names = [KEYWORD_SEPARATOR.join(self.rules.names(found)) for found in number_of]
+        rows = np.array(numbers, np.int32)
+        hits = self.rules.hits(list(number_of))[rows]
+        return Reading(term_counts, hits, np.array(names, object)[rows])
 
     def to_fold(self, reading: Reading, vocabulary: Vocabulary) -> tuple[Fold, float]:
         """Use up `reading`. Returns its fold, and the sum of its texts' damped lengths."""

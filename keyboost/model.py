@@ -8,6 +8,8 @@ from keyboost.arrays import Floats
 from keyboost.errors import KeyboostError
 from keyboost.tree import CategoryPath
 
+KEYWORD_SEPARATOR = "|"  # between the matched keywords of a result's row
+
 
 class Reason(NamedTuple):
     kind: str  # "keyword", "term" or "prior"

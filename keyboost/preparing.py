@@ -1,13 +1,20 @@
 """From options and texts to the problem that the engine solves."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from keyboost.bayes.problem import Fold, Problem
+from keyboost import diagnosis
+from keyboost.arrays import Ints
+from keyboost.bayes.problem import Fold, Parameters, Problem
+from keyboost.bayes_model import BayesModel
 from keyboost.errors import KeyboostError
 from keyboost.features import Featurizer
 from keyboost.files import read_text
+from keyboost.folds import deal
 from keyboost.given import GivenLabels
 from keyboost.parallel import map_threads
 from keyboost.progress import track
@@ -16,7 +23,7 @@ from keyboost.taxonomy import KeywordSource, load_taxonomy
 from keyboost.text.folding import fold
 from keyboost.text.segmenters import parse_dictionary
 from keyboost.text.vocabulary import Vocabulary
-from keyboost.tree import ancestor_table
+from keyboost.tree import ancestor_table, label_of
 
 
 def build_featurizer(keywords: KeywordSource, options: Options) -> Featurizer:
@@ -47,22 +54,34 @@ def text_settings(options: Options) -> TextSettings:
     )
 
 
-def build_problem(
-    folds: list[list[str]], featurizer: Featurizer, given: GivenLabels, options: Options
-) -> tuple[Vocabulary, Problem]:
-    method = options.chosen_method()
-    work = map_threads(lambda texts: featurizer.read(texts, options.iters > 0), folds, options.jobs)
+class Prepared(NamedTuple):
+    """A corpus as arrays. It keeps no text, whose memory EM can use."""
+
+    problem: Problem
+    positions: Ints  # for each text, its row in the folds laid end to end
+    matched_keywords: list[str]  # for each text
+    to_model: Callable[[Parameters], BayesModel]
+
+
+def prepare(featurizer: Featurizer, texts: list[str], options: Options) -> Prepared:
+    paths, method = featurizer.rules.paths, options.chosen_method()
+    diagnosis.check_inputs(paths, texts)
+    given = GivenLabels(options, list(map(label_of, paths)))
+    folds, positions = deal(texts + given.missing_from(texts), len(paths), method.distinct_texts)
+    positions = positions[: len(texts)]
+
+    work = map_threads(lambda part: featurizer.read(part, options.iters > 0), folds, options.jobs)
     readings = list(track(work, "Segmenting", len(folds), options.progress))
     counts = [reading.term_counts for reading in readings]
     vocabulary = Vocabulary.learn(counts, method.min_df, method.max_df)
+    matched = np.concatenate([reading.matched_keywords for reading in readings])[positions].tolist()
 
     def to_fold(k: int) -> tuple[Fold, float]:
         arrays, length = featurizer.to_fold(readings[k], vocabulary)
         return arrays._replace(given=given.among(folds[k])), length
 
     arrays, lengths = zip(*map_threads(to_fold, range(len(folds)), options.jobs), strict=True)
-    paths = featurizer.rules.paths
-    return vocabulary, Problem(
+    problem = Problem(
         folds=list(arrays),
         n_terms=len(vocabulary),
         ancestors=np.array(ancestor_table(paths), np.intp).reshape(-1, len(paths)),
@@ -70,3 +89,11 @@ def build_problem(
         keyword_terms=featurizer.keyword_terms(vocabulary),
         count_scale=(sum(lengths) / sum(map(len, folds))) ** 0.5,
     )
+    if options.encoder is None or not options.iters:
+        return Prepared(problem, positions, matched, partial(BayesModel, featurizer, vocabulary))
+
+    from keyboost.refine.encoded import EncodedModel, add_vectors  # It imports PyTorch.
+
+    encoder, problem = add_vectors(problem, folds, featurizer.rules, options)
+    to_model = partial(EncodedModel, featurizer, vocabulary, encoder=encoder)
+    return Prepared(problem, positions, matched, to_model)

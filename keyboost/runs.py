@@ -34,12 +34,12 @@ def train_files(
     documents = files.read_corpus(corpus, reading or ReadOptions())
     files.check_fits(result, documents)
 
-    training = train(taxonomy, documents.texts, **settings)
+    # An iterator lets go of the texts once they are read, and EM needs their memory.
+    training = train(taxonomy, iter(documents.table.texts(documents.text_indices)), **settings)
 
-    predictions = training.predictions(with_keywords=files.table_format(result) is not None)
     # The model takes its place last, so a failure in either file leaves the earlier pair.
     with nullcontext() if model is None else files.atomic_write(model) as file:
         if file:
             write_model(training.classifier.model, file)
-        files.write_result(result, [(documents, predictions)])
+        files.write_result(result, [(documents, training.predictions())])
     return replace(training, result_reading=files.reading_of_result(result, documents))

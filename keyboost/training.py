@@ -1,7 +1,7 @@
 """The training pipeline: keywords and texts in, a classifier and a label for each text out."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,15 +17,13 @@ from keyboost.checks import as_texts
 from keyboost.classifier import Classifier
 from keyboost.files import Predictions, ReadOptions
 from keyboost.files.options import DEFAULT_OPTIONS
-from keyboost.folds import deal
-from keyboost.given import GivenLabels
 from keyboost.parallel import map_threads
-from keyboost.preparing import build_featurizer, build_problem
+from keyboost.preparing import build_featurizer, prepare
 from keyboost.progress import track
 from keyboost.ranking import Decisions, Ranker
 from keyboost.settings import Options
 from keyboost.taxonomy import KeywordSource
-from keyboost.tree import CategoryPath, label_of
+from keyboost.tree import CategoryPath
 
 logger = logging.getLogger(__name__)
 
@@ -33,16 +31,16 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Training:
     classifier: Classifier
-    texts: Sequence[str]
     decisions: Decisions
+    matched_keywords: list[str]  # for each text
     keyword_votes: Floats  # how many texts the keywords alone gave each label
     folds: list[Fold]
     positions: Ints  # for each text, its row in the folds laid end to end
     result_reading: ReadOptions = DEFAULT_OPTIONS  # for `files.read_result`, if a file was written
 
-    def predictions(self, with_keywords: bool = True) -> Predictions:
+    def predictions(self) -> Predictions:
         """For each text: its label, confidence, runner-up and matched keywords."""
-        return self.classifier.predictions(self.decisions, self.texts if with_keywords else None)
+        return self.classifier.predictions(self.decisions, self.matched_keywords)
 
     def sizes(self) -> list[diagnosis.Size]:
         """How many texts each label had before and after EM."""
@@ -57,30 +55,17 @@ def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> 
     """Label `texts` from a keyword file or dict. `settings` are the fields of `Options`."""
     options = Options(**settings)
     featurizer = build_featurizer(keywords, options)
-    paths, corpus = featurizer.rules.paths, as_texts(texts)
-    diagnosis.check_inputs(paths, corpus)
-    given = GivenLabels(options, list(map(label_of, paths)))
+    paths = featurizer.rules.paths
+    problem, positions, matched_keywords, to_model = prepare(featurizer, as_texts(texts), options)
+    votes = diagnosis.check_matches(paths, problem, positions, options)
 
-    distinct = options.chosen_method().distinct_texts
-    dealt = deal(corpus + given.missing_from(corpus), len(paths), distinct)
-    positions = dealt.positions[: len(corpus)]
-    vocabulary, problem = build_problem(dealt.folds, featurizer, given, options)
-    keyword_votes = diagnosis.check_matches(paths, problem, positions, options)
-
-    if options.encoder is None or not options.iters:
-        parameters, held_out = _run_em(problem, paths, options)
-        model = BayesModel(featurizer, vocabulary, parameters)
-    else:
-        from keyboost.refine.encoded import EncodedModel, add_vectors  # It imports PyTorch.
-
-        encoder, problem = add_vectors(problem, dealt.folds, featurizer.rules, options)
-        parameters, held_out = _run_em(problem, paths, options)
-        model = EncodedModel(featurizer, vocabulary, parameters, encoder)
-
+    parameters, held_out = _run_em(problem, paths, options)
+    model = to_model(parameters)
     classifier = Classifier(model, jobs=options.jobs)
-    decisions = _decide(model, classifier.ranker, problem.folds, held_out, options)
-    by_text = Decisions._make(column[positions] for column in decisions)
-    return Training(classifier, corpus, by_text, keyword_votes, problem.folds, positions)
+
+    by_row = _decide(model, classifier.ranker, problem.folds, held_out, options)
+    decisions = Decisions._make(column[positions] for column in by_row)
+    return Training(classifier, decisions, matched_keywords, votes, problem.folds, positions)
 
 
 def _run_em(

@@ -48,12 +48,14 @@ def damp(counts: Floats) -> Floats:
 
 def length_scale(lengths: Floats) -> Floats:
     """The terms of a text are not independent: evidence grows as the root of its length."""
-    return 1 / np.sqrt(np.maximum(lengths, 1))
+    return lengths**-0.5
 
 
 def damp_rows(counts: Sparse) -> Floats:
     """Apply `damp` and `length_scale` to a matrix, in place. Returns the damped lengths."""
     counts.data[:] = damp(counts.data)
     lengths: Floats = counts @ np.ones(counts.shape[1])
-    counts.data *= np.repeat(length_scale(lengths).astype(np.float32), np.diff(counts.indptr))
+    counts.data *= np.repeat(
+        length_scale(lengths + TINY).astype(np.float32), np.diff(counts.indptr)
+    )
     return lengths

@@ -104,7 +104,7 @@ def count_sample(texts: Sequence[str], options: Options) -> Sample:
     return Sample(texts, [vocabulary.terms[column] for column in columns], values)
 
 
-def trained_sample(training: Training) -> TrainedSample:
+def trained_sample(texts: Sequence[str], training: Training) -> TrainedSample:
     """Join the folds that training has already segmented."""
     model = training.classifier.model
     assert isinstance(model, BayesModel)
@@ -117,7 +117,7 @@ def trained_sample(training: Training) -> TrainedSample:
     ]
     hits = [fold.hits for fold in training.folds]
     return TrainedSample(
-        training.texts,
+        texts,
         model.vocabulary.terms,
         scipy.sparse.vstack(values, format="csr")[training.positions],
         model,

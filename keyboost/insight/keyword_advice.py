@@ -37,7 +37,8 @@ class Advice(NamedTuple):
 def advise(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> Advice:
     """Check the keywords on `texts`, and look for more. `settings` are as for `train`."""
     rows, options = as_texts(texts), Options(**settings)
-    sample = trained_sample(train(keywords, _checked_sample(rows, options), **settings))
+    drawn = _checked_sample(rows, options)
+    sample = trained_sample(drawn, train(keywords, drawn, **settings))
     hits = match_corpus(sample.model, rows, options.jobs)
     return Advice(
         texts=len(rows),

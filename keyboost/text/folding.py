@@ -5,6 +5,7 @@ worked out once, when first seen, and texts go through a table of code points in
 """
 
 import unicodedata
+from codecs import utf_32_le_decode, utf_32_le_encode  # Quicker than looking the codec up by name.
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -31,11 +32,11 @@ UNSPACED_LETTERS = np.zeros(_CODE_POINTS, np.uint32)
 
 
 def to_codes(text: str) -> Ints:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 def from_codes(codes: Ints) -> str:
-    return str(codes.data, "utf-32-le")
+    return utf_32_le_decode(codes.data)[0]
 
 
 def is_unspaced(character: str) -> bool:
@@ -49,7 +50,7 @@ def is_spaced_letter(character: str) -> bool:
 
 
 def fold(text: str) -> str:
-    return fold_rows([text])
+    return _fold(unicodedata.normalize("NFC", text.replace(ROW_END, " ")))
 
 
 def fold_rows(texts: Sequence[str]) -> str:
@@ -63,8 +64,8 @@ def fold_rows(texts: Sequence[str]) -> str:
 def _fold(text: str) -> str:
     codes = to_codes(text)
     folded = _folded.take(codes)
-    if not folded.all():
-        _learn(np.flatnonzero(np.bincount(codes[folded == _UNSEEN])).tolist())
+    if np.count_nonzero(folded) < len(folded):
+        _learn(set(codes[folded == _UNSEEN].tolist()))
         folded = _folded.take(codes)
     result = from_codes(folded)
     if chr(_RESIZED) not in result:
@@ -74,7 +75,7 @@ def _fold(text: str) -> str:
     return _fold(text)
 
 
-def _learn(codes: list[int]) -> None:
+def _learn(codes: set[int]) -> None:
     for code in codes:
         spelling = _spelling(chr(code))
         if len(spelling) == 1:

@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -57,14 +56,12 @@ class Rules:
 
     def hits(self, found: Sequence[Found]) -> Sparse:
         """`shares` for many texts, as a (texts, rules) matrix."""
-        number_of: dict[Found, int] = defaultdict(count().__next__)
-        numbers = np.fromiter(map(number_of.__getitem__, found), np.int32, len(found))
-        distinct = [self.shares(keywords) for keywords in number_of]
+        distinct = list(map(self.shares, found))
         values = np.array([share for shares in distinct for share in shares.values()], np.float32)
         rules = np.array([rule for shares in distinct for rule in shares], np.int32)
         starts = np.cumsum([0, *map(len, distinct)], dtype=np.int32)
         shape = (len(distinct), len(self.rules))
-        return scipy.sparse.csr_array((values, rules, starts), shape=shape)[numbers]
+        return scipy.sparse.csr_array((values, rules, starts), shape=shape)
 
     def names(self, found: Found) -> list[str]:
         """The keywords as the user typed them, each once."""
