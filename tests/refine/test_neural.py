@@ -127,7 +127,9 @@ def test_predicts_the_same_in_a_new_process(models, encoder, tmp_path):
 
 @pytest.mark.parametrize("name", ALL)
 def test_two_rows_are_enough(fit, name):
-    assert accuracy(fit(name, TWO_ROWS, epochs=30), TWO_ROWS) == 1
+    model = fit(name, TWO_ROWS, epochs=30)
+    assert accuracy(model, TWO_ROWS) == 1
+    assert model.probabilities_of("球")[1] == 0, "a category without rows is never guessed"
 
 
 @pytest.mark.parametrize("name", ["textcnn", "bert"])

@@ -30,18 +30,20 @@ def lengths_of(texts: Sequence[TokenIds]) -> Floats:
     return np.array([len(text) for text in texts], float)
 
 
-def pad(texts: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    """One tensor (texts, longest, ...), filled up with zeros, and the mask of what is real."""
-    padded = nn.utils.rnn.pad_sequence(list(texts), batch_first=True)
-    lengths = torch.tensor([len(text) for text in texts])
-    return padded, (torch.arange(padded.shape[1]) < lengths[:, None]).to(padded.device)
+def pad(joined: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    """Sequences laid end to end, as rows filled up with zeros, and the mask of what is real."""
+    mask = torch.arange(int(lengths.max()), device=joined.device) < lengths[:, None]
+    padded = joined.new_zeros(*mask.shape, *joined.shape[1:])
+    padded[mask] = joined
+    return padded, mask
 
 
 def logits_of(network: nn.Module, texts: Sequence[TokenIds], rows: Ints) -> Tensor:
     """Shape (rows, labels), on the CPU wherever the network is."""
     device = next(network.parameters()).device
-    tokens, mask = pad([torch.tensor(texts[row]) for row in rows.tolist()])
-    logits: Tensor = network(tokens.to(device), mask.to(device))
+    batch = [texts[row] for row in rows.tolist()]
+    tokens = torch.tensor([token for text in batch for token in text], device=device)
+    logits: Tensor = network(*pad(tokens, torch.tensor(list(map(len, batch)), device=device)))
     return logits.float().cpu()
 
 

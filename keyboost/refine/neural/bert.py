@@ -11,7 +11,7 @@ from keyboost.errors import KeyboostError
 from keyboost.extras import require
 from keyboost.refine.examples import Examples
 from keyboost.refine.neural.batches import TokenIds
-from keyboost.refine.neural.layers import mean_pool
+from keyboost.refine.neural.layers import Head, mean_pool
 from keyboost.refine.neural.model import NeuralModel
 from keyboost.refine.neural.runtime import loading, seeded
 from keyboost.refine.neural.trainer import Recipe, train
@@ -44,9 +44,7 @@ class Bert(nn.Module):
     def __init__(self, encoder: Any, n_labels: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self.head = nn.Sequential(
-            nn.Dropout(DROPOUT), nn.Linear(encoder.config.hidden_size, n_labels)
-        )
+        self.head = Head(encoder.config.hidden_size, n_labels, DROPOUT)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
         states = self.encoder(input_ids=tokens, attention_mask=mask.long())[0]

@@ -15,6 +15,17 @@ def max_pool(states: Tensor, mask: Tensor) -> Tensor:
     return states.masked_fill(~mask[..., None], -torch.inf).max(1).values
 
 
+class Head(nn.Linear):
+    """From a text's summary to the logits of the labels."""
+
+    def __init__(self, size: int, n_labels: int, dropout: float) -> None:
+        super().__init__(size, n_labels)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, summary: Tensor) -> Tensor:
+        return super().forward(self.dropout(summary))
+
+
 class AttentionPool(nn.Module):
     """A mean in which each state counts by how well it matches a learnt query."""
 

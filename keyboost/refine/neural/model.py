@@ -16,7 +16,7 @@ from keyboost.refine.neural.runtime import choose_device
 class NeuralModel(Model):
     gains_from_threads = False
 
-    # From tokens and their mask, both (texts, length), to logits (texts, labels).
+    # From tokens and their mask, both (texts, length), to logits, by way of its `head`.
     network: nn.Module
 
     @abstractmethod

@@ -109,10 +109,10 @@ class HAN(nn.Module):
         in_sentence = positions - (positions * follows_end).cummax(1).values
         is_start = (in_sentence % self.LONGEST_SENTENCE == 0) & mask
 
-        starts = is_start[mask].nonzero()[1:, 0].tolist()
-        sentences, token_mask = pad(vectors[mask].tensor_split(starts))
+        sentence_lengths = torch.bincount(is_start[mask].cumsum(0) - 1)
+        sentences, token_mask = pad(vectors[mask], sentence_lengths)
         summaries = self.read_sentence(sentences, None, token_mask)
-        texts, sentence_mask = pad(summaries.split(is_start.sum(1).tolist()))
+        texts, sentence_mask = pad(summaries, is_start.sum(1))
         summary: Tensor = self.read_text(texts, None, sentence_mask)
         return summary
 

@@ -42,7 +42,7 @@ def seeded(seed: int, jobs: int | None) -> Iterator[None]:
     """Set PyTorch's seed and threads, which are global, and give the caller's own back after."""
     threads = torch.get_num_threads()
     with torch.random.fork_rng(range(torch.cuda.device_count())):
-        torch.manual_seed(seed % 2**64)
+        torch.manual_seed(seed)
         torch.set_num_threads(jobs or threads)
         try:
             yield

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from keyboost.arrays import Floats
 from keyboost.refine.examples import Examples
 from keyboost.refine.neural.batches import TokenIds
+from keyboost.refine.neural.layers import Head
 from keyboost.refine.neural.model import NeuralModel
 from keyboost.refine.neural.networks import NETWORKS, SIZE
 from keyboost.refine.neural.runtime import seeded
@@ -40,14 +41,14 @@ DROPOUT = 0.5
 
 
 class TextNetwork(nn.Module):
-    """Token vectors, one of the networks, and a linear layer to the labels."""
+    """Token vectors, one of the networks, and a head."""
 
     def __init__(self, name: str, n_tokens: int, vector_size: int, n_labels: int) -> None:
         super().__init__()
         self.embed = nn.Embedding(n_tokens, vector_size, padding_idx=UNKNOWN)
         self.embed.weight.detach().mul_(VECTOR_SPREAD)
         self.summarise = NETWORKS[name](vector_size)
-        self.head = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(SIZE, n_labels))
+        self.head = Head(SIZE, n_labels, DROPOUT)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
         kept = nn.functional.dropout(mask.float(), TOKEN_DROPOUT, self.training)

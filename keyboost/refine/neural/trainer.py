@@ -65,11 +65,11 @@ def train(model: NeuralModel, examples: Examples, recipe: Recipe, options: Refin
             error = _validate(learner.average, validation_texts, examples.take(validation))
             if error < best_error:
                 best_error, best_epoch = error, epoch
-            elif epoch - best_epoch < PATIENCE:
-                continue
-            else:
+            elif epoch - best_epoch == PATIENCE:
                 break
-        model.network.load_state_dict(learner.average.state_dict())
+        if epoch == best_epoch or not len(validation):
+            model.network.load_state_dict(learner.average.state_dict())
+    model.network.get_parameter("head.bias").detach().add_(torch.tensor(examples.vetoes()))
     model.network.to(learner.device).eval()
 
 
