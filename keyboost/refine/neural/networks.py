@@ -1,7 +1,7 @@
 """The classic text networks. Each sums a text up in one vector of SIZE numbers.
 
 They take the tokens' vectors (texts, length, size), the tokens' numbers and their mask.
-They are small, since with thousands of rows a larger network only takes longer.
+They are small enough to train on one core in a minute.
 """
 
 import torch

@@ -33,8 +33,8 @@ def choose_device(name: str | None) -> torch.device:
 def is_quick_in_bfloat16(device: torch.device) -> bool:
     """Whether the hardware has instructions for it. Emulated, it is far slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 @contextmanager

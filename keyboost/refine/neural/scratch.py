@@ -107,7 +107,7 @@ class ScratchModel(NeuralModel):
 
 
 def fit(examples: Examples, options: RefineOptions) -> ScratchModel:
-    # Characters need fewer rows to learn than words do, but vector files hold words.
+    # Few characters are new to a trained network, but vector files hold words.
     tokens = options.tokens or ("words" if options.vectors else "characters")
     tokenizer = Tokenizer(sequence_settings(options.text, tokens))
     vocabulary = commonest_tokens(examples.texts, tokenizer)
