@@ -19,6 +19,9 @@ from keyboost.text.counting import fold_batches
 from keyboost.text.folding import fold
 from keyboost.text.vocabulary import Vocabulary
 
+# Bounds the copy of the term scores that a block of texts needs.
+LABELS_AT_ONCE = 64
+
 
 class BayesModel(Model):
     """A text with no known term gets the keyword vote. After 0 rounds, no term is known."""
@@ -52,12 +55,17 @@ class BayesModel(Model):
         return probabilities
 
     def scores(self, texts: Fold) -> Floats:
-        # In float64, so that the order of a sum, which varies with the batch, decides no label.
-        scores: Floats = texts.values @ self.parameters.term_scores[texts.terms].astype(np.float64)
+        scores = np.empty((texts.size, len(self.paths)), order="F")
+        for start in range(0, len(self.paths), LABELS_AT_ONCE):
+            labels = slice(start, start + LABELS_AT_ONCE)
+            # In float64, so that the order of a sum, which varies by batch, decides no label.
+            term_scores = self.parameters.term_scores[texts.terms, labels].astype(np.float64)
+            scores[:, labels] = texts.values @ term_scores
         scores += texts.hits @ self._rule_scores
         if texts.vectors is not None:
             scores += texts.vectors @ np.asarray(self.parameters.vector_scores, np.float64)
-        return np.asfortranarray(scores) + self.parameters.prior_scores
+        scores += self.parameters.prior_scores
+        return scores
 
     @property
     def doubt(self) -> float | None:

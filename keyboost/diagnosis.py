@@ -22,7 +22,7 @@ SWELLING, SHRINKING = 3.0, 0.4
 # Of two categories' texts, the share where the other comes second, with this little confidence.
 CONFUSED_SHARE, UNSURE = 0.06, 0.7
 # Fewer texts than this show nothing.
-FEWEST_TEXTS = 25
+FEWEST_TEXTS, FEWEST_CONFUSED = 15, 25
 
 
 class Size(NamedTuple):
@@ -121,7 +121,7 @@ def _confused(by_label: list[Size], pairs: Ints) -> list[Suspicion]:
     for count, code in sorted(zip(counts.tolist(), codes.tolist(), strict=True), reverse=True):
         one, other = (by_label[label] for label in divmod(code, len(by_label)))
         labels, share = (one.label, other.label), count / (one.after + other.after)
-        if count >= FEWEST_TEXTS and share >= CONFUSED_SHARE and has_rival.isdisjoint(labels):
+        if count >= FEWEST_CONFUSED and share >= CONFUSED_SHARE and has_rival.isdisjoint(labels):
             found.append(Suspicion("confused", labels, share))
         has_rival.update(labels)
     return found

@@ -1,8 +1,9 @@
 """Threads for work that releases the GIL: segmenting, NumPy and sparse products."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -21,4 +22,11 @@ def map_threads(
         yield from map(work, items)
         return
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(work, items)
+        # Unlike `pool.map`, this runs only a little ahead, so results do not pile up in memory.
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -19,7 +19,7 @@ TINY = 1e-30
 
 def softmax(scores: Floats) -> Floats:
     """Normalised exponentials; all zero where every label is ruled out."""
-    return normalise(np.exp(_gaps(scores)))
+    return _exp_shares(_gaps(scores))
 
 
 def normalise(weights: Floats) -> Floats:
@@ -32,8 +32,17 @@ def calibrate(scores: Floats, doubt: float | None) -> Floats:
     if doubt is None:
         return softmax(scores)
     gaps = _gaps(scores)
-    firm = normalise(np.exp(gaps * FIRM_SHARPNESS))
-    return (1 - doubt) * firm + doubt * normalise(np.exp(gaps * DOUBTFUL_SHARPNESS))
+    mixed = _exp_shares(gaps * FIRM_SHARPNESS, 1 - doubt)
+    gaps *= DOUBTFUL_SHARPNESS
+    mixed += _exp_shares(gaps, doubt)
+    return mixed
+
+
+def _exp_shares(gaps: Floats, total: float = 1) -> Floats:
+    """Exponentials that sum to `total`, in place."""
+    np.exp(gaps, out=gaps)
+    gaps /= np.add.reduce(gaps, -1, keepdims=True, initial=TINY) / total
+    return gaps
 
 
 def _gaps(scores: Floats) -> Floats:

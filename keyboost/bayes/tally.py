@@ -57,7 +57,9 @@ class Tally:
 def _add_rows(counts: Floats, rows: Ints, more: Floats) -> None:
     """`counts[rows] += more`, several times faster for moving whole rows as single items."""
     row_type = f"V{counts.strides[0]}"
-    counts.view(row_type).put(rows, (counts.take(rows, axis=0) + more).view(row_type))
+    sums = counts.take(rows, axis=0)
+    sums += more
+    counts.view(row_type).put(rows, sums.view(row_type))
 
 
 def _column_sums(counts: Floats) -> Floats:
