@@ -108,13 +108,7 @@ def trained_sample(texts: Sequence[str], training: Training) -> TrainedSample:
     """Join the folds that training has already segmented."""
     model = training.classifier.model
     assert isinstance(model, BayesModel)
-    values = [
-        scipy.sparse.csr_array(
-            (fold.values.data, fold.terms[fold.values.indices], fold.values.indptr),
-            shape=(fold.values.shape[0], len(model.vocabulary)),
-        )
-        for fold in training.folds
-    ]
+    values = [model.vocabulary.widen(fold.terms, fold.values) for fold in training.folds]
     hits = [fold.hits for fold in training.folds]
     return TrainedSample(
         texts,

@@ -89,9 +89,8 @@ def _count(texts: Sequence[str], tokenizer: Tokenizer) -> tuple[TermCounts, Term
 
 def _known(part: tuple[TermCounts, TermCounts], *vocabularies: Vocabulary) -> Sparse:
     """The counts in the columns of the vocabularies, side by side."""
-    matrices = []
-    for term_counts, vocabulary in zip(part, vocabularies, strict=True):
-        columns, counts = vocabulary.select(term_counts)
-        cells = (counts.data, columns.astype(np.int32)[counts.indices], counts.indptr)
-        matrices.append(scipy.sparse.csr_array(cells, (counts.shape[0], len(vocabulary))))
+    matrices = [
+        vocabulary.widen(*vocabulary.select(counts))
+        for counts, vocabulary in zip(part, vocabularies, strict=True)
+    ]
     return scipy.sparse.hstack(matrices, "csr")

@@ -36,16 +36,16 @@ class Rules:
         self.rules: list[Rule] = []
         # Keywords that fold alike, such as NBA and ｎｂａ, are one keyword.
         rules_of: dict[Keyword, dict[CategoryPath, int]] = defaultdict(dict)
-        label_of = {path: label for label, path in enumerate(self.paths)}
+        number_of = {path: label for label, path in enumerate(self.paths)}
         parents = taxonomy.parents()
         for path, keywords in sorted(taxonomy.keywords.items()):
-            subtree = self._subtree(path) if path in parents else (label_of[path],)
+            subtree = self._subtree(path) if path in parents else (number_of[path],)
             for keyword in sorted(keywords):
                 owners = rules_of[keyword._replace(text=fold(keyword.text))]
                 if path not in owners:
                     owners[path] = len(self.rules)
-                    own = path in label_of and not keyword.veto
-                    self.rules.append(Rule(path, keyword, (label_of[path],) if own else subtree))
+                    own = path in number_of and not keyword.veto
+                    self.rules.append(Rule(path, keyword, (number_of[path],) if own else subtree))
         self._rules_of = [list(owners.values()) for owners in rules_of.values()]
         self.matcher = KeywordMatcher(list(rules_of), presegmented)
         self._cached_shares = lru_cache(CACHED_COMBINATIONS)(self._shares)
@@ -56,11 +56,11 @@ class Rules:
 
     def hits(self, found: Sequence[Found]) -> Sparse:
         """`shares` for many texts, as a (texts, rules) matrix."""
-        distinct = list(map(self.shares, found))
-        values = np.array([share for shares in distinct for share in shares.values()], np.float32)
-        rules = np.array([rule for shares in distinct for rule in shares], np.int32)
-        starts = np.cumsum([0, *map(len, distinct)], dtype=np.int32)
-        shape = (len(distinct), len(self.rules))
+        by_text = list(map(self.shares, found))
+        values = np.array([share for shares in by_text for share in shares.values()], np.float32)
+        rules = np.array([rule for shares in by_text for rule in shares], np.int32)
+        starts = np.cumsum([0, *map(len, by_text)], dtype=np.int32)
+        shape = (len(by_text), len(self.rules))
         return scipy.sparse.csr_array((values, rules, starts), shape=shape)
 
     def names(self, found: Found) -> list[str]:
