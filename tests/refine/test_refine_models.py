@@ -234,3 +234,12 @@ def test_vectors_bring_a_topic_together(name):
     centres = np.array([rows[:160][topics[:160] == topic].mean(axis=0) for topic in (0, 1)])
     nearest = np.linalg.norm(rows[160:, np.newaxis] - centres, axis=2).argmin(axis=1)
     assert np.mean(nearest == topics[160:]) > 0.9
+
+
+@needs_extra
+def test_document_vectors_too_few_for_their_terms_are_refused(tmp_path, refusal):
+    classifier = refine(*corpus(60), using="stack", blocks=("dbow",)).classifier
+    data = classifier.model.blocks["dbow"].data
+    data["output"] = data["output"][:2]
+    classifier.save(tmp_path / "model.pkl")
+    assert "damaged" in refusal(Classifier, tmp_path / "model.pkl")

@@ -72,7 +72,8 @@ class _Doc2Vec(_Vectors):
         self._model = self._untrained(sorted_vocab=False)
         counts = zip(self.row_of, data["counts"], strict=True)
         self._model.build_vocab_from_freq(dict(counts))
-        self._model.wv.vectors, self._model.syn1neg = data["vectors"].copy(), data["output"].copy()
+        # Into gensim's own arrays: its compiled code checks no bounds, and a file may be damaged.
+        self._model.wv.vectors[:], self._model.syn1neg[:] = data["vectors"], data["output"]
 
     @classmethod
     def learn(cls, texts: Sequence[str], options: RefineOptions) -> dict[str, Any]:
