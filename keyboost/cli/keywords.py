@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from keyboost.cli import arguments
-from keyboost.cli.tables import format_table
+from keyboost.cli.tables import excerpt, format_table
 from keyboost.errors import KeyboostError
 from keyboost.tree import label_of
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 DEFAULT_TOPICS = 12
-EXAMPLE_LENGTH = 70
+EXAMPLE_CHARACTERS = 69
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +38,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from keyboost import files
-    from keyboost.files.atomic import to_utf8
     from keyboost.insight import keyword_advice
     from keyboost.taxonomy import parse_taxonomy
 
@@ -62,8 +61,7 @@ def run(args: Namespace) -> None:
         keyword_file = keyword_advice.extended_file(original, advice)
 
     if args.output:  # Before the report, whose reader may stop early (`| head`).
-        with files.atomic_write(args.output) as file:
-            file.write(to_utf8(keyword_file))
+        files.write_text(args.output, keyword_file)
         logger.info("Keyword file: %s", args.output)
     if args.output != "-":
         print(report)
@@ -110,10 +108,5 @@ def _check_row(check: KeywordCheck) -> list[str]:
 
 def _format_topic(topic: Topic, corpus_size: int, remark: str = "") -> str:
     size = f"about {round(topic.share * corpus_size):,} texts ({topic.share:.1%})"
-    examples = (f"  > {_shortened(text)}" for text in topic.examples)
+    examples = (f"  > {excerpt(text, EXAMPLE_CHARACTERS)}" for text in topic.examples)
     return "\n".join([" ".join(topic.words), f"  {size}{remark}", *examples])
-
-
-def _shortened(text: str) -> str:
-    line = "".join(filter(str.isprintable, " ".join(text.split())))
-    return line if len(line) <= EXAMPLE_LENGTH else line[: EXAMPLE_LENGTH - 1] + "…"

@@ -21,8 +21,7 @@ class Run(NamedTuple):
 def remember(run: Run) -> None:
     paths = {"result": run.result, "model": run.model}
     data = {name: path and str(Path(path).absolute()) for name, path in paths.items()}
-    # A result is always UTF-8, whatever its corpus was.
-    content = json.dumps({**data, "reading": {**asdict(run.reading), "encoding": None}})
+    content = json.dumps({**data, "reading": asdict(run.reading)})
     with suppress(KeyboostError), atomic_write(POINTER) as file:  # A read-only folder is no fault.
         file.write(content.encode())
 
@@ -47,6 +46,8 @@ def _latest() -> Run | None:
     try:
         data = json.loads(POINTER.read_bytes())
         reading = {**data["reading"], "text_columns": tuple(data["reading"]["text_columns"])}
-        return Run(str(data["result"]), data["model"], ReadOptions(**reading))
+        # Its model may have been deleted since, and most commands can do without.
+        model = data["model"] if data["model"] and Path(data["model"]).exists() else None
+        return Run(str(data["result"]), model, ReadOptions(**reading))
     except (OSError, ValueError, KeyError, TypeError):
         return None

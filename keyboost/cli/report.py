@@ -6,7 +6,6 @@ import json
 import logging
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from keyboost.cli import arguments
@@ -44,8 +43,6 @@ def run(args: Namespace) -> None:
     # With --gold, the gold column and the encoding are that file's.
     of_result = replace(given, gold_column=None, encoding=None) if args.gold else given
     path, model, reading = find_run(args.result, args.model, of_result)
-    if model and not args.model and not Path(model).exists():
-        model = None  # The latest run's has been deleted, and the report can do without.
     outputs = [args.errors, args.html]
     files.check_paths([path, model, args.gold, args.audit, args.against], outputs)
     logger.info("Result: %s", path)
@@ -90,21 +87,17 @@ def _write_errors(path: str, report: Report, classifier: Classifier | None) -> N
 
 
 def _write_page(path: str, report: Report, classifier: Classifier | None) -> None:
+    from keyboost.files import write_text
     from keyboost.insight.page import render_page
 
-    _write_utf8(path, render_page(report, classifier))
+    write_text(path, render_page(report, classifier) + "\n")
     logger.info("Page: %s", path)
 
 
 def _print(report: Report, as_json: bool) -> None:
+    from keyboost.files import write_text
+
     if as_json:  # JSON is UTF-8, whatever the console's encoding.
-        _write_utf8("-", json.dumps(report.to_data(), indent=2, ensure_ascii=False))
+        write_text("-", json.dumps(report.to_data(), indent=2, ensure_ascii=False) + "\n")
     else:
         print(format_report(report))
-
-
-def _write_utf8(path: str, text: str) -> None:
-    from keyboost.files.atomic import open_output, to_utf8
-
-    with open_output(path) as file:
-        file.write(to_utf8(text + "\n"))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from keyboost.cli.score_table import format_scores
-from keyboost.cli.tables import NO_LABEL, format_table
+from keyboost.cli.tables import NO_LABEL, excerpt, format_table
 
 if TYPE_CHECKING:
     from keyboost.insight.audit import Audit
@@ -46,8 +46,8 @@ def _format_comparison(comparison: Comparison, texts: Sequence[str]) -> list[str
         for label, (before, after) in comparison.sizes.items()
     ]
     moves = [
-        [before or NO_LABEL, after or NO_LABEL, f"{rows:,}", _excerpt(texts[first_row - 1])]
-        for before, after, rows, first_row in comparison.moves[:MOVES_SHOWN]
+        [old or NO_LABEL, new or NO_LABEL, f"{rows:,}", excerpt(texts[row - 1], EXAMPLE_CHARACTERS)]
+        for old, new, rows, row in comparison.moves[:MOVES_SHOWN]
     ]
     if rest := comparison.moves[MOVES_SHOWN:]:
         moves.append([f"({len(rest):,} more)", "", f"{sum(move.rows for move in rest):,}", ""])
@@ -63,9 +63,3 @@ def _format_audit(audit: Audit) -> str:
         f"Audit: {audit.right:,} of {audit.rows:,} random rows are right\n"
         f"Accuracy: {audit.accuracy:.1%} (95% interval: {audit.low:.1%} to {audit.high:.1%})"
     )
-
-
-def _excerpt(text: str) -> str:
-    """One short line, without the control characters that a terminal would obey."""
-    start = "".join(char if char.isprintable() else " " for char in text[:EXAMPLE_CHARACTERS])
-    return start + "…" * (len(text) > EXAMPLE_CHARACTERS)

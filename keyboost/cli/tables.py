@@ -13,6 +13,12 @@ def display_width(text: str) -> int:
     )
 
 
+def excerpt(text: str, characters: int) -> str:
+    """The start of a text on one line, without control characters that a terminal would obey."""
+    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    return line[:characters] + "…" * (len(line) > characters)
+
+
 def format_table(rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> str:
     """Columns are right-aligned, except those in `left`. An empty row is a blank line."""
     widths = [max(map(display_width, column)) for column in zip(*filter(None, rows), strict=True)]

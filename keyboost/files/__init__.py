@@ -1,12 +1,13 @@
 """Documents in, results out. Every format is read into a `Table` and written from one."""
 
-from keyboost.files.atomic import atomic_write
+from keyboost.files.atomic import atomic_write, write_text
 from keyboost.files.corpus import Corpus, read_corpus, read_labels, stream_corpus
 from keyboost.files.decoding import read_text
 from keyboost.files.formats import read_table, table_format, write_table
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, check_paths
 from keyboost.files.result import (
+    NotAResultError,
     Predictions,
     Result,
     check_fits,
@@ -18,6 +19,7 @@ from keyboost.files.table import Table
 
 __all__ = [
     "Corpus",
+    "NotAResultError",
     "Predictions",
     "ReadOptions",
     "Result",
@@ -36,4 +38,5 @@ __all__ = [
     "table_format",
     "write_result",
     "write_table",
+    "write_text",
 ]

@@ -43,6 +43,11 @@ def open_output(path: StrPath) -> Iterator[BinaryIO]:
             yield file
 
 
+def write_text(path: StrPath, text: str) -> None:
+    with open_output(path) as file:
+        file.write(to_utf8(text))
+
+
 def to_utf8(text: str) -> bytes:
     r"""A lone surrogate, which UTF-8 cannot hold, is spelt as JSON spells it: `\ud83d`."""
     return text.encode("utf-8", "backslashreplace")

@@ -21,6 +21,10 @@ CONFIDENCE_DECIMALS = 4
 LINES_PER_WRITE = 500
 
 
+class NotAResultError(KeyboostError):
+    """The file can be read, but holds no predictions."""
+
+
 @dataclass
 class Predictions:
     """One item for each row of a corpus. A text result only looks at `predicted`."""
@@ -53,7 +57,7 @@ def check_fits(path: StrPath, corpus: Corpus) -> None:
 
 def reading_of_result(path: StrPath, corpus: Corpus) -> ReadOptions:
     """The options that read the texts and gold labels of `corpus` back from its result."""
-    table, options = corpus.table, replace(corpus.options, encoding=None)
+    table, options = corpus.table, replace(corpus.options, encoding=None)  # It is always UTF-8.
     if table_format(path) is not None or toutiao.has_fields(table):
         return options
     # A text result has no header, so its columns go by number.
@@ -78,7 +82,7 @@ def read_result(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Result
     table = read_whole(path, options)
     ours = {name: table.index(name) for name in RESULT_COLUMNS if table.find(name)}
     if "predicted" not in ours:
-        raise KeyboostError(
+        raise NotAResultError(
             f"{table.source} has no column 'predicted', only {table.list_columns()}; "
             "expected a result that keyboost wrote"
         )
@@ -150,7 +154,7 @@ def _read_lines(path: StrPath, options: ReadOptions) -> Result:
     check_gzip_size(path)
     labelled = list(lines.read_lines(path, options.encoding))
     if labelled and not any("\t" in line for line in labelled):
-        raise KeyboostError(
+        raise NotAResultError(
             f"{source} has no labels; expected a result that keyboost wrote, "
             "with a tab and a label at the end of each line"
         )

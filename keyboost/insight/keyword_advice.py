@@ -28,7 +28,7 @@ NAME_WORDS = 2
 
 class Advice(NamedTuple):
     texts: int
-    matched: int  # texts with a keyword
+    matched: int  # texts in which a keyword votes
     checks: list[KeywordCheck]
     suggestions: dict[CategoryPath, list[Suggestion]]
     missed_topics: list[MissedTopic]
@@ -42,7 +42,7 @@ def advise(keywords: KeywordSource, texts: Iterable[object], **settings: Any) ->
     hits = match_corpus(sample.model, rows, options.jobs)
     return Advice(
         texts=len(rows),
-        matched=int(np.count_nonzero(np.diff(hits.indptr))),
+        matched=int(np.count_nonzero(hits @ ~sample.model.featurizer.rule_table.is_veto)),
         checks=check_keywords(sample, hits),
         suggestions=suggest_keywords(sample),
         missed_topics=find_missed_topics(sample),

@@ -13,6 +13,7 @@ from keyboost.checks import check_whole
 from keyboost.classifier import Classifier
 from keyboost.errors import KeyboostError
 from keyboost.files import Result, StrPath
+from keyboost.files.result import CONFIDENCE_DECIMALS
 from keyboost.settings import DEFAULT_AUDIT_ROWS, DEFAULT_REVIEW_ROWS, TextSettings
 from keyboost.sheets import AUDIT, MOST_CHARACTERS, REVIEW, read_sheet, text_key
 from keyboost.text.counting import count_terms, fold_batches
@@ -77,7 +78,7 @@ def choose_rows(
             purpose,
             texts[row][:MOST_CHARACTERS],
             result.predicted[row],
-            round(float(confidence[row]), 4),
+            round(float(confidence[row]), CONFIDENCE_DECIMALS),
             runners_up[row],
         )
         for purpose, part in ((REVIEW, candidates), (AUDIT, audited.tolist()))
@@ -107,9 +108,9 @@ def _confidence_of(result: Result, classifier: Classifier | None) -> tuple[Float
     if classifier is None:
         raise KeyboostError("a text result has no confidence; give --model, or a table as RESULT")
     own = classifier.label(result.corpus.texts, with_keywords=False)
-    # A label that the model would not give came from the user.
+    # A label that is neither the model's nor an ancestor it backed off to came from the user.
     is_given = [
-        bool(label) and label != ours
+        bool(label) and not f"{ours}/".startswith(f"{label}/")
         for label, ours in zip(result.predicted, own.predicted, strict=True)
     ]
     return np.where(is_given, 1, own.confidence), own.runner_up

@@ -100,9 +100,7 @@ def _read_result(path: StrPath, reading: ReadOptions, teacher: Classifier | None
     """With confidences, which for a text result are the teacher's."""
     try:
         result = files.read_result(path, reading)
-    except KeyboostError as error:
-        if "expected a result" not in str(error):
-            raise
+    except files.NotAResultError as error:
         raise KeyboostError(f"{error}, or --gold-column to learn from true labels") from error
     if result.confidence is not None:
         return result

@@ -54,6 +54,10 @@ def test_a_keyword_cannot_vouch_for_itself_through_its_own_terms():
     assert (kick.hits, kick.judged) == (6, 0)
 
 
+def test_a_veto_alone_is_no_match():
+    assert advise({"sport": ["goal", "!onion"], "food": ["soup"]}, SPORT_AND_FOOD).matched == 20
+
+
 def test_a_veto_is_borne_out_by_any_other_label():
     veto = checks_of({"sport": ["goal", "!onion"], "food": ["soup"]}, SPORT_AND_FOOD)["!onion"]
     assert (veto.category, veto.hits, veto.conflicts, veto.agreement) == ("sport", 10, 0, 1)
@@ -141,6 +145,11 @@ def test_the_command_reports_and_writes(folder, capsys):
     assert " ".join(lines[0]) == "Keywords: they match 20 of 60 texts (33.3%)"
     assert lines[3] == ["dead", "cricket", "sport", "0", "0", "-"]
     assert "striker" in (folder / "more.txt").read_text()
+
+
+def test_a_packed_keyword_file_reads_back(folder):
+    assert run(["keywords", "keywords.txt", "corpus.txt", "--output", "more.txt.gz"]) == 0
+    assert run(["train", "more.txt.gz", "corpus.txt", "result.txt"]) == 0
 
 
 def test_a_draft_on_standard_output_trains(folder, capsys):

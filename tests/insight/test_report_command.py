@@ -8,7 +8,7 @@ import pytest
 
 from keyboost import Classifier, files
 from keyboost.cli import run
-from keyboost.sheets import SHEET_COLUMNS
+from keyboost.insight.review import SheetRow
 
 RESOURCES = Path(__file__).parents[2] / "resources"
 RESULT = """id,text,truth,predicted,confidence,runner_up,matched_keywords
@@ -129,7 +129,7 @@ def test_an_audit_counts_the_filled_in_random_rows(report, name):
         (3, "audit", "an ace", ""),
         (4, "review", "hello", "money"),
     ]
-    files.write_table(name, SHEET_COLUMNS, [[*row[:3], "", "", "", row[3]] for row in rows])
+    files.write_table(name, SheetRow._fields, [[*row[:3], "", "", "", row[3]] for row in rows])
     out, err = report(f"result.csv --audit {name}")
     assert "Accuracy: 50.0% (95% interval: 9.5% to 90.5%)" in out
     assert "1 of the 3 audit rows" in err

@@ -69,6 +69,19 @@ def test_a_text_result_takes_the_latest_model_and_needs_one(command, sample):
     assert "--model" in command("review", "out.txt", "sheet.csv").error()
 
 
+def test_a_table_needs_no_model_if_the_latest_one_is_gone(result, command, tmp_path):
+    (tmp_path / "model.pkl").unlink()
+    assert command("review", "out.csv", "sheet.csv").status == 0
+
+
+def test_a_label_that_backed_off_to_a_parent_is_not_taken_for_the_users(command, save):
+    save("keywords.txt", "pet/a###cat\npet/b###dog")
+    save("corpus.txt", "cat one\ncat dog\ndog two\n")
+    command("train", "keywords.txt", "corpus.txt", "out.txt", "m", 0, "--min-confidence", 0.9)
+    row = choose_rows(files.read_result("out.txt"), keyboost.Classifier("m"), rows=3, audit=0)[0]
+    assert (row.text, row.predicted, row.confidence) == ("cat dog", "pet", 0.5)
+
+
 def test_only_a_blank_sheet_is_replaced(result, command, save):
     assert command("review", "out.csv", "sheet.csv").status == 0
     assert command("review", "out.csv", "sheet.csv").status == 0
