@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from keyboost.arrays import Floats, Ints
+from keyboost.arrays import Floats, Ints, Sparse
 from keyboost.bayes.scoring import TINY
 from keyboost.settings import Method
 
@@ -18,6 +18,8 @@ CHUNK_CELLS = 1 << 17
 # Weights that fit held-out counts best still overrate the leaf, whose labels are guesses.
 # An ancestor's are right more often, since most mistakes are between siblings.
 LEAF_CAUTION, ANCESTOR_FAVOUR = 0.6, 1.5
+# For the same reason, a term's score moves this far toward its mean among siblings.
+SIBLING_PULL = 0.15
 SHARED_LEVELS = 2  # the root and the uniform level, which come last
 
 
@@ -47,18 +49,21 @@ class Shrinkage:
         self.n_terms = len(corpus_counts)
         root = (corpus_counts + method.smoothing) ** method.root_power
         self.root = (root / root.sum()).astype(np.float32)
-        # For each depth: each label's node, and a (nodes, labels) matrix that sums a node's labels.
         self._nodes = [np.unique(level, return_inverse=True)[1] for level in ancestors]
-        self._members = [
-            scipy.sparse.csr_array((np.ones(len(node), np.float32), (node, np.arange(len(node)))))
-            for node in self._nodes
-        ]
+        self._members = list(map(_members_of, self._nodes))
 
         leaf, branch, root_weight, uniform = method.start_weights
         everyone = np.ones((1, ancestors.shape[1]))
         levels = [leaf * everyone, branch * (ancestors >= 0), root_weight * everyone]
         weights = np.concatenate([*levels, uniform * everyone])
         self.weights: Floats = weights / weights.sum(axis=0)  # (levels, labels)
+
+        # Siblings share their deepest ancestor, which has the highest number. Others stand alone.
+        parents = ancestors.max(axis=0, initial=-1)
+        families = np.where(parents >= 0, parents, -1 - np.arange(len(parents)))
+        self._families = np.unique(families, return_inverse=True)[1]
+        self._family_members = _members_of(self._families)
+        self._pulls_siblings = method.cautious_weights and branch > 0 and len(ancestors) > 0
 
     def estimates(self, counts: Counts) -> Iterator[Floats]:
         """P(term | node) at each level, in shapes that broadcast to (terms, labels)."""
@@ -102,8 +107,15 @@ class Shrinkage:
         for rows, chunk in counts.chunks():
             # Dividing by the root changes no posterior, and makes 0 mean "says nothing".
             log_lift = np.log(self.mixture(chunk, weights) / self.root[chunk.terms, np.newaxis])
+            if self._pulls_siblings:
+                log_lift += SIBLING_PULL * (self._family_means(log_lift) - log_lift)
             scores[rows] = log_lift * tellingness(chunk) if self.method.weigh_terms else log_lift
         return scores
+
+    def _family_means(self, scores: Floats) -> Floats:
+        sizes = np.bincount(self._families).astype(np.float32)[:, np.newaxis]
+        means: Floats = (self._family_members @ scores.T / sizes).take(self._families, axis=0).T
+        return means
 
     def _estimate(self, counts: Floats, totals: Floats) -> Floats:
         smoothing = self.method.smoothing
@@ -117,6 +129,11 @@ class Shrinkage:
         weights[1:-SHARED_LEVELS] *= ANCESTOR_FAVOUR
         shares: Floats = weights / weights.sum(axis=0)
         return shares
+
+
+def _members_of(nodes: Ints) -> Sparse:
+    """From each label's node, a (nodes, labels) matrix that sums the labels of a node."""
+    return scipy.sparse.csr_array((np.ones(len(nodes), np.float32), (nodes, np.arange(len(nodes)))))
 
 
 def tellingness(counts: Counts) -> Floats:
