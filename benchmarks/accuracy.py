@@ -46,7 +46,6 @@ INGREDIENTS = {
     "the keywords' own counts": {"keyword_count": 0.0},
     "the vote of all matches": {"first_match_decides": True},
     "sure texts counting more": {"sureness_power": 0.0},
-    "the limit on growth": {"limit_growth": False},
 }
 BINS = 10
 

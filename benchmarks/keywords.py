@@ -16,7 +16,7 @@ from keyboost.features import Featurizer
 from keyboost.insight.corpus_sample import columns_in
 from keyboost.insight.keyword_advice import advise, extended_file
 from keyboost.settings import TextSettings
-from keyboost.taxonomy import Taxonomy, load_taxonomy, parse_taxonomy
+from keyboost.taxonomy import Keyword, Taxonomy, load_taxonomy, parse_taxonomy
 from keyboost.tree import label_of
 
 DEFAULT_CORPORA = ["toutiao_25k", "thucnews_titles", "newsgroups"]
@@ -51,7 +51,12 @@ def measure_checks(advice, taxonomy, texts, gold):
 
 
 def measure_suggestions(advice, original, texts, gold):
-    suggested = parse_taxonomy(extended_file("", advice))
+    suggested = Taxonomy(
+        {
+            path: tuple(Keyword(one.word) for one in found)
+            for path, found in advice.suggestions.items()
+        }
+    )
     right = [labels == key[0] for key, labels in gold_of_hits(suggested, texts, gold).items()]
     by_keyword = np.mean([hits.mean() for hits in right if len(hits)])
     by_hit = np.concatenate(right).mean()

@@ -1,11 +1,18 @@
-"""Names for the array types that the package passes around."""
+"""The array types that the package passes around."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no annotations
+
+
+def widen(columns: Ints, values: Sparse, width: int) -> Sparse:
+    """A matrix over some `columns`, as one over all `width` of them. It shares the data."""
+    cells = (values.data, columns.astype(np.int32)[values.indices], values.indptr)
+    return scipy.sparse.csr_array(cells, shape=(values.shape[0], width))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,9 +19,9 @@ from keyboost.voting import VotingModel
 
 if TYPE_CHECKING:
     # Imported where used, so that labelling one text does not wait for the file formats.
-    from keyboost.files import Predictions, ReadOptions, StrPath
+    from keyboost.files import Predictions, ReadOptions, Result, StrPath
 
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 # The work of one thread at a time. A text also counts one character for each label,
 # which bounds the block's array of probabilities.
@@ -103,6 +104,18 @@ class Classifier:
         labelled = ((batch, self.label(batch.texts, min_confidence, is_table)) for batch in batches)
         files.write_result(result, labelled)
 
+    def restore(self, result: Result) -> Result:
+        """A text result that this model labelled, with confidences and runners-up."""
+        own = self.label(result.corpus.texts, with_keywords=False)
+        # A label that is neither the model's nor an ancestor it backed off to came from the user.
+        confidence = [
+            1.0 if label and not f"{best}/".startswith(f"{label}/") else probability
+            for label, best, probability in zip(
+                result.predicted, own.predicted, own.confidence, strict=True
+            )
+        ]
+        return replace(result, confidence=confidence, runner_up=list(own.runner_up))
+
     def predictions(self, decisions: Decisions, matched_keywords: list[str]) -> Predictions:
         """Put names to decisions."""
         from keyboost.files import Predictions
@@ -134,7 +147,7 @@ class Classifier:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (pack(self.model), self.jobs)
 
-    def _map(self, texts: list[str], finish: Callable[[Floats], Result]) -> Iterator[Result]:
+    def _map(self, texts: list[str], finish: Callable[[Floats], Outcome]) -> Iterator[Outcome]:
         blocks = split_by_size(texts, BLOCK_CHARACTERS, len(self.model.paths)) if texts else []
         jobs = self.jobs if self.model.gains_from_threads else 1
         return map_threads(lambda block: finish(self.model.probabilities(block)), blocks, jobs)

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
-from keyboost.arrays import Sparse
+from keyboost.arrays import Sparse, widen
 from keyboost.bayes.keywords import RuleTable
 from keyboost.bayes.problem import Fold
 from keyboost.bayes.scoring import damp_rows
@@ -71,6 +70,4 @@ class Featurizer:
         """Shape (terms, rules): the known terms in each keyword itself."""
         texts = [rule.keyword.text for rule in self.rules.rules]
         terms, counts = vocabulary.select(count_terms(fold_batches(texts), self.tokenizer))
-        cells = counts.tocoo()
-        shape = (len(vocabulary), len(texts))
-        return scipy.sparse.csr_array((cells.data, (terms[cells.col], cells.row)), shape=shape)
+        return widen(terms, counts[: len(texts)], len(vocabulary)).T  # No text reads as one.

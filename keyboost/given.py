@@ -16,10 +16,10 @@ logger = logging.getLogger(__name__)
 
 class GivenLabels:
     def __init__(self, options: Options, labels: Sequence[str]) -> None:
-        """Audit rows are passed over. Where one text has two labels, the later stands."""
-        entries = [
-            entry for entry in _entries(options) if not entry.is_audit and text_key(entry.text)
-        ]
+        """No audited text is trained on. Where one text has two labels, the later stands."""
+        entries = _entries(options)
+        left_out = {"", *(text_key(entry.text) for entry in entries if entry.is_audit)}
+        entries = [entry for entry in entries if text_key(entry.text) not in left_out]
         if options.labels is not None and not entries:
             raise KeyboostError(
                 "the given labels hold nothing to train on; fill in the column 'label' "
@@ -29,16 +29,21 @@ class GivenLabels:
         typed = dict.fromkeys(entry.label for entry in entries)
         meant = {label: number_of[resolve_label(label, number_of)] for label in typed}
         self._label_of = {text_key(entry.text): meant[entry.label] for entry in entries}
-        self._text_of = {text_key(entry.text): entry.text for entry in entries}
+        self._entry_of = {text_key(entry.text): entry for entry in entries}
 
     def missing_from(self, corpus: Sequence[str]) -> list[str]:
         """The labelled texts that the corpus lacks, which training takes as well."""
-        if not self._text_of:
+        if not self._entry_of:
             return []
-        present = self._text_of.keys() & map(text_key, corpus)
-        missing = [text for key, text in self._text_of.items() if key not in present]
+        present = self._entry_of.keys() & map(text_key, corpus)
+        missing = [entry for key, entry in self._entry_of.items() if key not in present]
         logger.info(f"Given labels: {len(present):,} in the corpus, {len(missing):,} beside it")
-        return missing
+        if strays := [entry.text for entry in missing if entry.row]:
+            logger.warning(
+                f"{len(strays):,} rows of a review sheet are not in the corpus, such as "
+                f"{strays[0][:40]!r}; check that review and train take the same text columns"
+            )
+        return [entry.text for entry in missing]
 
     def among(self, texts: Sequence[str]) -> Given:
         if not self._label_of:

@@ -20,7 +20,7 @@ class Reason(NamedTuple):
 class Model(ABC):
     kind: ClassVar[str]  # its key in storage.KINDS
     # False for a model that keeps every core busy by itself.
-    gains_from_threads: ClassVar[bool] = True
+    gains_from_threads = True
 
     paths: list[CategoryPath]  # one for each label, sorted
 
@@ -41,7 +41,8 @@ class Model(ABC):
 
     def reasons(self, text: str, label: int, rival: int) -> list[Reason]:
         raise KeyboostError(
-            f"a {self.kind} model cannot explain its labels; use one from keyboost train"
+            f"a {self.kind} model cannot explain its labels; "
+            "use a single model from keyboost train, or from refine --using linear"
         )
 
     @abstractmethod

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keyboost.arrays import Floats, Ints
-from keyboost.tree import CategoryPath, ancestor_table, label_of
+from keyboost.tree import CategoryPath, ancestor_table, label_of, parents_of
 
 Ranking = list[tuple[str, float]]
 NO_LABEL = -1
@@ -25,7 +25,7 @@ class Decisions(NamedTuple):
 class Ranker:
     def __init__(self, paths: list[CategoryPath]) -> None:
         self.paths = paths
-        parents = sorted({path[:depth] for path in paths for depth in range(1, len(path))})
+        parents = sorted(parents_of(paths))
         self.labels = [label_of(path) for path in paths]
         # The labels, then their other ancestors, then "" where NO_LABEL points.
         nodes = dict.fromkeys([*paths, *parents])

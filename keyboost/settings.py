@@ -75,8 +75,6 @@ class Method:
     temper: bool = True
     # A text counts by its best posterior to this power.
     sureness_power: float = 2.0
-    # Hold back a category that outgrows its keywords.
-    limit_growth: bool = True
     # Take smaller steps after the first rounds.
     slow_down: bool = True
     # Let the user's own labels weigh more, and correct the scores of similar texts.
@@ -107,7 +105,6 @@ METHODS = {
         weigh_terms=False,
         temper=False,
         sureness_power=0.0,
-        limit_growth=False,
         slow_down=False,
         learn_from_given=False,
     ),
@@ -155,6 +152,13 @@ class Options:
         for name in ("user_dict", "stop_words", "encoder"):
             if not isinstance(value := getattr(self, name), str | PathLike | None):
                 raise KeyboostError(f"{name} is of type {type(value).__name__}; expected a path")
+        if not isinstance(self.labels, str | PathLike | Mapping | list | tuple | None):
+            raise KeyboostError(
+                f"labels is of type {type(self.labels).__name__}; expected the path of a sheet, "
+                "a list of paths, or a dict such as dict(zip(texts, labels))"
+            )
+        if self.other is not None and self.other != self.other.strip():
+            object.__setattr__(self, "other", self.other.strip())
         if self.device is not None and self.encoder is None:
             raise KeyboostError("a device is only for an encoder; give --encoder too")
         for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):

@@ -10,7 +10,6 @@ from keyboost.files import ReadOptions, StrPath, Table
 from keyboost.files.columns import obvious_gold_index
 from keyboost.labels import meanings
 
-SHEET_COLUMNS = ("row", "purpose", "text", "predicted", "confidence", "runner_up", "label")
 REVIEW, AUDIT = "review", "audit"
 # A sheet cuts a longer text short, to fit a cell of Excel. Its start still tells it from others.
 MOST_CHARACTERS = 16_000
@@ -30,9 +29,7 @@ def read_sheet(path: StrPath) -> list[Entry]:
     if table.find("purpose") and table.find("row"):
         entries = _sheet_entries(table)
     else:
-        label_column = table.header[obvious_gold_index(table)]
-        corpus = files.Corpus(table, ReadOptions(gold_column=label_column))
-        entries = list(map(Entry, corpus.texts, corpus.gold or []))
+        entries = _table_entries(table)
     return [entry for entry in entries if entry.label]
 
 
@@ -53,6 +50,18 @@ def resolve_label(typed: str, labels: Collection[str]) -> str:
         f"the label {typed!r} is {'ambiguous' if matches else 'no category'}; "
         f"expected a category of the keywords, such as {', '.join(meant)}"
     )
+
+
+def _table_entries(table: Table) -> list[Entry]:
+    try:
+        label_column = table.header[obvious_gold_index(table)]
+        corpus = files.Corpus(table, ReadOptions(gold_column=label_column))
+        return list(map(Entry, corpus.texts, corpus.gold or []))
+    except KeyboostError as error:  # Its advice is about options that only the corpus has.
+        raise KeyboostError(
+            f"{table.source} has the columns {table.list_columns()}; "
+            "expected a header that names one of them 'text' and one 'label'"
+        ) from error
 
 
 def _sheet_entries(table: Table) -> list[Entry]:

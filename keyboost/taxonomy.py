@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from keyboost.checks import as_text
 from keyboost.errors import KeyboostError
-from keyboost.tree import CategoryPath, label_of
+from keyboost.tree import CategoryPath, label_of, parents_of
 
 KeywordSource: TypeAlias = "str | PathLike[str] | Mapping[str, Iterable[str]] | Taxonomy"
 
@@ -26,8 +26,8 @@ COMMENT = re.compile(
 )
 # They come along when a name is pasted, and would make a second category that looks the same.
 INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
-LEVEL_SEPARATOR = "[/／]"
-KEYWORD_SEPARATOR = r"[|｜丨，、;；\t]|(?<!\d),|,(?!\d)"  # but 1,000 is one keyword
+BETWEEN_LEVELS = "[/／]"
+BETWEEN_KEYWORDS = r"[|｜丨，、;；\t]|(?<!\d),|,(?!\d)"  # but 1,000 is one keyword
 ESCAPED = re.compile(r"\\([\\*!|/,;#＊！｜丨／，、；＃])")
 # One that could start a comment or be part of ###.
 LOOSE_HASH = r"(?<![^\s#＃])[#＃]"
@@ -61,7 +61,7 @@ class Taxonomy:
     leaves_only: bool = False
 
     def parents(self) -> set[CategoryPath]:
-        return {path[:depth] for path in self.keywords for depth in range(1, len(path))}
+        return parents_of(self.keywords)
 
     def label_paths(self) -> list[CategoryPath]:
         """The categories that a text can get. Sorted, so that the file's order changes nothing."""
@@ -128,7 +128,7 @@ def _line_entry(line: str, place: str) -> _Entry:
             f"{place} {problem}: {line[:40]!r}; expected one category a line, as "
             "name###keyword|keyword (the keyword file comes first, then the corpus)"
         )
-    return _Entry(place, name, _split(rest[0], KEYWORD_SEPARATOR))
+    return _Entry(place, name, _split(rest[0], BETWEEN_KEYWORDS))
 
 
 def _dict_entry(name: object, keywords: Iterable[str]) -> _Entry:
@@ -158,7 +158,7 @@ def _build(entries: Iterable[_Entry], source: str, leaves_only: bool) -> Taxonom
 
 
 def _parse_path(name: str, place: str) -> CategoryPath:
-    parts = _split(name, LEVEL_SEPARATOR)
+    parts = _split(name, BETWEEN_LEVELS)
     path = tuple(ESCAPED.sub(r"\1", _tidy(part)) for part in parts)
     if not all(path):
         raise KeyboostError(

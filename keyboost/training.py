@@ -99,9 +99,8 @@ def _decide(
         sureness = (
             model.fold_probabilities(fold, held_out.pop(k)) if k in held_out else probabilities
         )
-        for estimate in (probabilities, sureness):
-            estimate[fold.given.rows] = 0
-            estimate[fold.given] = 1
+        fold.given.impose(probabilities)
+        fold.given.impose(sureness)
         return ranker.decide(probabilities, options.min_confidence, sureness)
 
     by_fold = map_threads(decide_fold, range(len(folds)), options.jobs)

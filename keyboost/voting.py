@@ -18,6 +18,7 @@ class VotingModel(Model):
     def __init__(self, voters: Sequence[Model]) -> None:
         self.voters = voters
         self.paths = voters[0].paths
+        self.gains_from_threads = all(voter.gains_from_threads for voter in voters)
         self._columns = []
         labels = [label_of(path) for path in self.paths]
         for voter in voters:

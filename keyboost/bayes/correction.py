@@ -8,7 +8,7 @@ to every text's scores. The next M-step spreads that to terms which no labelled 
 import numpy as np
 import scipy
 
-from keyboost.arrays import Floats
+from keyboost.arrays import Floats, widen
 from keyboost.bayes.problem import Parameters, Problem
 from keyboost.bayes.scoring import TINY, softmax
 
@@ -29,9 +29,7 @@ class Correction:
         frequencies, blocks = np.ones(problem.n_terms), []
         for fold in self._folds:
             frequencies[fold.terms] += np.bincount(fold.values.indices, minlength=len(fold.terms))
-            rows = fold.values[fold.given.rows]
-            cells = (rows.data, fold.terms[rows.indices], rows.indptr)
-            blocks.append(scipy.sparse.csr_array(cells, shape=(rows.shape[0], problem.n_terms)))
+            blocks.append(widen(fold.terms, fold.values[fold.given.rows], problem.n_terms))
         values = scipy.sparse.vstack(blocks, format="csr")[:MOST_TEXTS]
         labels = np.concatenate([fold.given.labels for fold in self._folds])[:MOST_TEXTS]
         self._targets = labels[:, np.newaxis] == np.arange(problem.n_labels)

@@ -29,6 +29,11 @@ class RuleTable:
         """Shape (rules, labels): each rule's vote, split evenly among its labels."""
         return self.scores(1 / self.targets.sum(axis=1))
 
+    @property
+    def votes(self) -> Floats:
+        """`ballots` without the vetoes."""
+        return np.maximum(self.ballots, 0)
+
 
 def vote(ballots: Floats) -> Floats:
     """Shares of the keyword vote, from summed `RuleTable.ballots`. Zeros where none matched."""

@@ -4,13 +4,10 @@ import numpy as np
 
 from keyboost.arrays import Floats
 from keyboost.bayes.keywords import vote
-from keyboost.bayes.problem import Fold, Given, Problem
+from keyboost.bayes.problem import Fold, Problem
 from keyboost.bayes.scoring import softmax
 from keyboost.settings import Method
 
-# A label is held back once it has this many times the usual number of texts for each match.
-GROWTH_ALLOWANCE = 1.2
-GROWTH_POWER = 2
 # Later rounds take ever smaller steps, since the likeliest clusters are not the user's categories.
 FULL_STEPS = 5
 # The user's labels weigh as much as this share of the corpus, but one weighs at most so many texts.
@@ -24,9 +21,7 @@ class Membership:
     def __init__(self, problem: Problem, method: Method) -> None:
         self._folds, self._method, self._n_labels = problem.folds, method, problem.n_labels
         self.posteriors = [_prelabels(fold, problem) for fold in problem.folds]
-        self._prelabelled = [np.nonzero(posteriors) for posteriors in self.posteriors]
         self._round = 0
-        self._restraint: Floats = np.ones(self._n_labels, np.float32)
         n_given = sum(len(fold.given.rows) for fold in problem.folds)
         weight = min(GIVEN_SHARE * problem.size / max(n_given, 1), MOST_GIVEN_WEIGHT)
         self._given_weight = max(weight, 1) if method.learn_from_given else 1
@@ -35,7 +30,7 @@ class Membership:
         posteriors, step = softmax(scores), self._step()
         if step < 1:
             posteriors = step * posteriors + (1 - step) * self.posteriors[k]
-        _assign(posteriors, self._folds[k].given)
+        self._folds[k].given.impose(posteriors)
         self.posteriors[k] = posteriors
 
     def release(self, k: int) -> None:
@@ -47,21 +42,13 @@ class Membership:
         """Start a round, once every fold is updated. Returns each label's size."""
         self._round += 1
         sizes: Floats = np.sum([p.sum(axis=0, dtype=np.float64) for p in self.posteriors], axis=0)
-        if self._method.limit_growth and self._round > 1:
-            matched = np.ones(self._n_labels)
-            for posteriors, cells in zip(self.posteriors, self._prelabelled, strict=True):
-                matched += np.bincount(cells[1], posteriors[cells], self._n_labels)
-            allowed = GROWTH_ALLOWANCE * matched * max(sizes.sum(), 1) / matched.sum()
-            self._restraint = ((allowed / np.maximum(sizes, allowed)) ** GROWTH_POWER).astype("f4")
         return sizes
 
     def of_fold(self, k: int) -> Floats:
-        """Shape (texts, labels). Restraint spares the texts that were pre-labelled so."""
-        posteriors, cells = self.posteriors[k], self._prelabelled[k]
-        membership = posteriors * self._restraint
-        membership[cells] = posteriors[cells]
-        if self._round > 1 and self._method.sureness_power:
-            membership *= posteriors.max(axis=1, keepdims=True) ** self._method.sureness_power
+        """Shape (texts, labels)."""
+        posteriors = self.posteriors[k]
+        power = self._method.sureness_power if self._round > 1 else 0
+        membership: Floats = posteriors * posteriors.max(axis=1, keepdims=True) ** power
         membership[self._folds[k].given] = self._given_weight
         return membership
 
@@ -72,11 +59,6 @@ class Membership:
 
 def _prelabels(fold: Fold, problem: Problem) -> Floats:
     shares = np.asfortranarray(vote(fold.hits @ problem.rules.ballots))
-    _assign(shares, fold.seeds)
-    _assign(shares, fold.given)
+    fold.seeds.impose(shares)
+    fold.given.impose(shares)
     return shares
-
-
-def _assign(posteriors: Floats, given: Given) -> None:
-    posteriors[given.rows] = 0
-    posteriors[given] = 1

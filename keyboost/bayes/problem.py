@@ -18,6 +18,11 @@ class Given(NamedTuple):
     rows: Ints = np.zeros(0, np.intp)
     labels: Ints = np.zeros(0, np.intp)
 
+    def impose(self, probabilities: Floats) -> None:
+        """Make these texts certain of their labels."""
+        probabilities[self.rows] = 0
+        probabilities[self] = 1
+
 
 class Fold(NamedTuple):
     """Some of the texts, over only the terms that they use."""

@@ -25,7 +25,7 @@ def seed_misfits(problem: Problem, label: int, method: Method, jobs: int | None)
     prior_scores = trial.parameters().prior_scores
     folds = []
     for k, fold in enumerate(problem.folds):
-        lengths, rows = fold.values.sum(axis=1), _unlabelled(fold)
+        lengths, rows = fold.values.sum(axis=1), _unlabelled(fold, problem)
         rows = rows[lengths[rows] > 0]
         fit = np.delete(trial.scores[k][rows] - prior_scores, label, axis=1).max(axis=1)
         worst = np.argsort(fit / lengths[rows], kind="stable")[: round(MISFIT_SHARE * len(rows))]
@@ -40,7 +40,7 @@ def seed_nearest(problem: Problem) -> Problem:
     vectors = [fold.vectors for fold in problem.folds if fold.vectors is not None]
     centre = sum(own.sum(axis=0) for own in vectors) / problem.size
 
-    rows = [_unlabelled(fold) for fold in problem.folds]
+    rows = [_unlabelled(fold, problem) for fold in problem.folds]
     rows = [part[own[part].any(axis=1)] for own, part in zip(vectors, rows, strict=True)]
     likeness = np.concatenate(
         [(own[part] - centre) @ directions for own, part in zip(vectors, rows, strict=True)]
@@ -60,8 +60,8 @@ def seed_nearest(problem: Problem) -> Problem:
     return replace(problem, folds=folds)
 
 
-def _unlabelled(fold: Fold) -> Ints:
-    return np.setdiff1d(np.flatnonzero(np.diff(fold.hits.indptr) == 0), fold.seeds.rows)
+def _unlabelled(fold: Fold, problem: Problem) -> Ints:
+    return np.setdiff1d(np.flatnonzero(fold.hits @ ~problem.rules.is_veto == 0), fold.seeds.rows)
 
 
 def _seeded(fold: Fold, rows: Ints, labels: Ints) -> Fold:

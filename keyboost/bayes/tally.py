@@ -27,7 +27,7 @@ class Tally:
         folds = problem.folds
         keeps = sum(len(fold.terms) for fold in folds) * problem.n_labels < MOST_KEPT_CELLS
 
-        by_label = problem.keyword_terms @ (np.maximum(problem.rules.ballots, 0) * keyword_count)
+        by_label = problem.keyword_terms @ (problem.rules.votes * keyword_count)
         for fold, own in zip(folds, map_threads(self._count, range(len(folds)), jobs), strict=True):
             _add_rows(by_label, fold.terms, own)
             if keeps:

@@ -70,7 +70,7 @@ def run(args: Namespace) -> None:
 def _format_advice(advice: Advice) -> str:
     header = ["", "keyword", "category", "hits", "conflicts", "mostly with", "agreement", "else"]
     suggestions = [
-        [label_of(path), " ".join(suggestion.word for suggestion in found) or "(none)"]
+        [label_of(path), " ".join(one.word + "?" * (not one.is_safe) for one in found) or "(none)"]
         for path, found in advice.suggestions.items()
     ]
     topics = [
@@ -87,7 +87,8 @@ def _format_advice(advice: Advice) -> str:
         format_table([header, *map(_check_row, advice.checks)], left=(0, 1, 2, 5, 7)),
         "Topics that the keywords miss" + ("" if topics else ": none"),
         *topics,
-        "Suggested keywords" + (" (if a topic needs a category, add it first)" if topics else ""),
+        "Suggested keywords, ? where less certain"
+        + (" (if a topic needs a category, add it first)" if topics else ""),
         format_table(suggestions, left=(0, 1)),
     ]
     return "\n\n".join(sections)

@@ -81,10 +81,11 @@ def _print_rankings(
 ) -> None:
     """One line for each text: the text, then each label and its probability, parted by tabs."""
     for text, ranking in zip(texts, rankings, strict=True):
+        reasons = [_format_explanation(classifier.explain(text)), ""] if explain else []
         pairs = [f"{label}\t{probability:.4f}" for label, probability in ranking]
         print(" ".join(text.split()), *pairs or [""], sep="\t")
-        if explain:
-            print(_format_explanation(classifier.explain(text)), end="\n\n")
+        for line in reasons:
+            print(line)
 
 
 def _format_explanation(explanation: Explanation) -> str:

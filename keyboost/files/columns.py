@@ -27,6 +27,8 @@ OBVIOUS_LEAD = 3
 PROSE = re.compile(r"[^\W\d]\W*\s|\s[^\W\d]|[^\x00-\x7f]{2}")
 # Names of columns are shorter than this, unless they are identifiers such as `customer_remarks`.
 SHORTEST_DOCUMENT = 10
+# A column holds labels if, over enough lines, each of its values comes this often on average.
+REPEATS_OF_A_LABEL, FEWEST_LABELLED_LINES = 3, 20
 
 
 def gold_index(table: Table, options: ReadOptions) -> int | None:
@@ -44,6 +46,7 @@ def text_indices(table: Table, options: ReadOptions) -> list[int]:
         indices = [index for index in map(table.index, toutiao.TEXT_FIELDS) if index != gold]
     else:
         indices = [_obvious_text_index(table, gold)]
+        _check_no_labels_in_lines(table)
     if gold in indices:
         raise KeyboostError(
             f"column {table.header[gold]!r} of {table.source} holds the gold labels, so it cannot "
@@ -93,6 +96,20 @@ def _obvious_text_index(table: Table, gold: int | None) -> int:
         f"it is not obvious which column of {table.source} holds the text; "
         f"give --text-column one or more of: {table.list_columns()}"
     )
+
+
+def _check_no_labels_in_lines(table: Table) -> None:
+    """Lines of `label<TAB>text` would bring the true labels into training."""
+    rows = [line.split("\t") for line in table.sample(0)] if table.header == ["text"] else []
+    if len(rows) < FEWEST_LABELLED_LINES or min(map(len, rows)) < 2:
+        return
+    width = min(map(len, rows))
+    for index, gold, text in ((0, 1, 2), (-1, width, 1)):
+        if REPEATS_OF_A_LABEL * len({row[index] for row in rows}) <= len(rows):
+            raise KeyboostError(
+                f"every line of {table.source} has a tab, and column {gold} looks like labels; "
+                f"give --gold-column {gold} --text-column {text}, or --text-column for each column"
+            )
 
 
 def _check_header_is_no_document(table: Table, text_index: int) -> None:

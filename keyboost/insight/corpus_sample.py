@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from keyboost.arrays import Bools, Floats, Ints, Sparse
+from keyboost.arrays import Bools, Floats, Ints, Sparse, widen
 from keyboost.bayes_model import BayesModel
 from keyboost.folds import deal
 from keyboost.insight.typed_words import are_typable, completed
@@ -108,7 +108,7 @@ def trained_sample(texts: Sequence[str], training: Training) -> TrainedSample:
     """Join the folds that training has already segmented."""
     model = training.classifier.model
     assert isinstance(model, BayesModel)
-    values = [model.vocabulary.widen(fold.terms, fold.values) for fold in training.folds]
+    values = [widen(fold.terms, fold.values, len(model.vocabulary)) for fold in training.folds]
     hits = [fold.hits for fold in training.folds]
     return TrainedSample(
         texts,

@@ -24,6 +24,8 @@ from keyboost.tree import CategoryPath
 
 # A drafted category is named after so many of its words.
 NAME_WORDS = 2
+# Where two categories share this much doubt, suggestions would only harden their mistakes.
+BADLY_CONFUSED = 0.12
 
 
 class Advice(NamedTuple):
@@ -38,13 +40,19 @@ def advise(keywords: KeywordSource, texts: Iterable[object], **settings: Any) ->
     """Check the keywords on `texts`, and look for more. `settings` are as for `train`."""
     rows, options = as_texts(texts), Options(**settings)
     drawn = _checked_sample(rows, options)
-    sample = trained_sample(drawn, train(keywords, drawn, **settings))
+    training = train(keywords, drawn, **settings)
+    sample = trained_sample(drawn, training)
+    pairs = [
+        pair
+        for kind, pair, share in training.suspicions()
+        if kind == "confused" and share >= BADLY_CONFUSED
+    ]
     hits = match_corpus(sample.model, rows, options.jobs)
     return Advice(
         texts=len(rows),
         matched=int(np.count_nonzero(hits @ ~sample.model.featurizer.rule_table.is_veto)),
         checks=check_keywords(sample, hits),
-        suggestions=suggest_keywords(sample),
+        suggestions=suggest_keywords(sample, {label for pair in pairs for label in pair}),
         missed_topics=find_missed_topics(sample),
     )
 
@@ -69,14 +77,20 @@ def draft_topics(texts: Iterable[object], count: int, **settings: Any) -> list[T
 
 def extended_file(original: str, advice: Advice) -> str:
     """The user's file, untouched, then the suggestions: a category may have several lines."""
-    words = {
-        path: [suggestion.word for suggestion in suggestions]
-        for path, suggestions in advice.suggestions.items()
-        if suggestions
-    }
+
+    def words(safe: bool) -> dict[CategoryPath, list[str]]:
+        chosen = {
+            path: [suggestion.word for suggestion in suggestions if suggestion.is_safe == safe]
+            for path, suggestions in advice.suggestions.items()
+        }
+        return {path: own for path, own in chosen.items() if own}
+
     lines = [original.rstrip("\n")]
-    if words:
-        lines += ["", "# Suggested keywords. Delete those that do not fit.", *_lines(words)]
+    if safe := words(safe=True):
+        lines += ["", "# Suggested keywords. Delete those that do not fit.", *_lines(safe)]
+    if unsafe := words(safe=False):
+        lines += ["", "# Less certain suggestions. Keep the good ones, and remove the line's #."]
+        lines += [f"# {line}" for line in _lines(unsafe)]
     if topics := [missed.topic for missed in advice.missed_topics]:
         lines += ["", "# Topics that the keywords miss. To use one, name it and remove its #."]
         lines += [f"# {line}" for line in _topic_lines(topics)]

@@ -95,7 +95,7 @@ def _urgency(check: KeywordCheck) -> tuple[bool, bool, float]:
 
 def _votes(hits: Sparse, model: BayesModel) -> Sparse:
     """Shape (texts, labels): non-zero where a keyword votes for the label."""
-    return hits @ scipy.sparse.csr_array(model.featurizer.rule_table.ballots.clip(min=0))
+    return hits @ scipy.sparse.csr_array(model.featurizer.rule_table.votes)
 
 
 def _own_terms(model: BayesModel) -> Sparse:

@@ -89,7 +89,9 @@ def choose_rows(
 def check_unfilled(path: StrPath) -> None:
     """Refuse to replace a file that may hold the user's work."""
     try:
-        is_expendable = not (Path(path).is_file() and read_sheet(path))
+        is_expendable = not Path(path).is_file() or (
+            tuple(files.read_table(path).header) == SheetRow._fields and not read_sheet(path)
+        )
     except KeyboostError:
         is_expendable = False
     if not is_expendable:
@@ -107,13 +109,8 @@ def _confidence_of(result: Result, classifier: Classifier | None) -> tuple[Float
         return np.array(result.confidence), result.runner_up or [""] * len(result.predicted)
     if classifier is None:
         raise KeyboostError("a text result has no confidence; give --model, or a table as RESULT")
-    own = classifier.label(result.corpus.texts, with_keywords=False)
-    # A label that is neither the model's nor an ancestor it backed off to came from the user.
-    is_given = [
-        bool(label) and not f"{ours}/".startswith(f"{label}/")
-        for label, ours in zip(result.predicted, own.predicted, strict=True)
-    ]
-    return np.where(is_given, 1, own.confidence), own.runner_up
+    restored = classifier.restore(result)
+    return np.array(restored.confidence), restored.runner_up or []
 
 
 def _most_typical(

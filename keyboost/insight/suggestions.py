@@ -1,6 +1,6 @@
 """New keywords: words that keep to one category and reach texts that no keyword does yet."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from keyboost.insight.corpus_sample import TrainedSample, columns_in
 from keyboost.insight.typed_words import is_near_copy
 from keyboost.text.folding import fold
-from keyboost.tree import CategoryPath
+from keyboost.tree import CategoryPath, label_of
 
 PER_CATEGORY = 10
 # Each choice lowers the worth of the words that share its texts, so the next is among these.
@@ -21,23 +21,29 @@ PURITY_POWER = 16
 LEAST_SHARE = 0.5
 # A text that some keyword already reaches still gains a little from a second one.
 COVERED_WORTH = 0.1
+# A word is safe if it keeps this share after two more texts that go elsewhere. Unsafe words
+# cost a corpus of 30 texts a category six points of accuracy.
+SAFE_SHARE, DOUBTING_TEXTS = 0.65, 2
 
 
 class Suggestion(NamedTuple):
     word: str
     texts: int  # in the sample
     share: float  # of those, the part that the model gives to the category
+    is_safe: bool  # to take unread
 
 
-def suggest_keywords(sample: TrainedSample) -> dict[CategoryPath, list[Suggestion]]:
-    """Up to PER_CATEGORY for each label, the best first."""
+def suggest_keywords(
+    sample: TrainedSample, confused: Container[str] = ()
+) -> dict[CategoryPath, list[Suggestion]]:
+    """Up to PER_CATEGORY for each label, the best first. None is safe for a `confused` label."""
     return {
-        path: list(islice(_suggestions(sample, label), PER_CATEGORY))
+        path: list(islice(_suggestions(sample, label, label_of(path) in confused), PER_CATEGORY))
         for label, path in enumerate(sample.model.paths)
     }
 
 
-def _suggestions(sample: TrainedSample, label: int) -> Iterator[Suggestion]:
+def _suggestions(sample: TrainedSample, label: int, is_confused: bool) -> Iterator[Suggestion]:
     presence, frequencies = sample.presence, sample.frequencies
     members = (sample.labels == label).astype(np.float32)
     member_counts = presence @ members
@@ -59,4 +65,6 @@ def _suggestions(sample: TrainedSample, label: int) -> Iterator[Suggestion]:
         if word not in in_use and not is_near_copy(word, own):
             own.append(word)
             text_worth[rows] = members[rows] * COVERED_WORTH
-            yield Suggestion(word, len(rows), float(member_counts[term]) / len(rows))
+            count = float(member_counts[term])
+            is_safe = not is_confused and count >= SAFE_SHARE * (len(rows) + DOUBTING_TEXTS)
+            yield Suggestion(word, len(rows), count / len(rows), is_safe)

@@ -68,7 +68,7 @@ def find_missed_topics(sample: TrainedSample) -> list[MissedTopic]:
 def _backing(sample: TrainedSample) -> Floats:
     """Shape (texts,): the keyword vote for each text's own label, weighed by trust."""
     trust = sample.model.parameters.rule_weights[:, np.newaxis] ** TRUST_POWER
-    votes = sample.hits @ (sample.model.featurizer.rule_table.ballots.clip(min=0) * trust)
+    votes = sample.hits @ (sample.model.featurizer.rule_table.votes * trust)
     return np.where(sample.labels >= 0, votes[np.arange(len(votes)), sample.labels], 0)
 
 

@@ -33,7 +33,7 @@ def add_vectors(
     vectors = _without_blanks(encoder.embed_cached(everything, options.progress), everything)
     *by_fold, keyword_vectors = np.split(vectors, np.cumsum([len(part) for part in texts]))
     folds = [fold._replace(vectors=own) for fold, own in zip(problem.folds, by_fold, strict=True)]
-    shares = normalise(np.maximum(problem.rules.ballots, 0).T)  # (labels, rules)
+    shares = normalise(problem.rules.votes.T)  # (labels, rules)
     centre = keyword_vectors.sum(axis=0) / max(len(keywords), 1)
     offsets = (shares @ (keyword_vectors - centre)).T
     return encoder, seed_nearest(replace(problem, folds=folds, keyword_offsets=offsets))

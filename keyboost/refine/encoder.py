@@ -33,7 +33,12 @@ class Encoder:
         chosen = str(choose_device(device))
         with loading(name) as offline:
             self._model = library.SentenceTransformer(
-                name, device=chosen, trust_remote_code=False, local_files_only=offline
+                name,
+                device=chosen,
+                local_files_only=offline,
+                trust_remote_code=False,
+                # Left open, the configuration could name attention code on the hub.
+                model_kwargs={"attn_implementation": "eager"},
             )
             self.probe = self.embed([PROBE])[0]
 

@@ -1,6 +1,7 @@
 """What every learner is trained on."""
 
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class Examples:
         """Some of the rows, with all of the categories."""
         texts = [self.texts[row] for row in rows.tolist()]
         return Examples(texts, self.labels[rows], self.weights[rows], self.paths)
+
+    def by_content(self) -> "Examples":
+        """The rows in an order that looks random and owes nothing to the order they came in."""
+        hashes = [crc32(text.encode(errors="surrogatepass")) for text in self.texts]
+        return self.take(np.lexsort((self.weights, self.labels, np.array(hashes))))
 
     def vetoes(self) -> Floats:
         """Added to scores, these rule out the categories that have no rows."""

@@ -110,10 +110,7 @@ def _read_result(path: StrPath, reading: ReadOptions, teacher: Classifier | None
             "give --model the model that labelled it"
         )
         return result
-    own = teacher.label(result.corpus.texts, with_keywords=False)
-    # A label that is not the teacher's own is one that the user supplied.
-    pairs = zip(result.predicted, own.predicted, own.confidence, strict=True)
-    return replace(result, confidence=[p if label == best else 1.0 for label, best, p in pairs])
+    return teacher.restore(result)
 
 
 def _cross_validate(refinement: Refinement, n_folds: int, gold: list[str] | None) -> Scores:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from keyboost.arrays import Bools, Floats, Sparse
+from keyboost.arrays import Bools, Floats, Sparse, widen
 from keyboost.bayes.scoring import damp
 from keyboost.errors import KeyboostError
 from keyboost.parallel import map_threads
@@ -90,7 +90,7 @@ def _count(texts: Sequence[str], tokenizer: Tokenizer) -> tuple[TermCounts, Term
 def _known(part: tuple[TermCounts, TermCounts], *vocabularies: Vocabulary) -> Sparse:
     """The counts in the columns of the vocabularies, side by side."""
     matrices = [
-        vocabulary.widen(*vocabulary.select(counts))
+        widen(*vocabulary.select(counts), len(vocabulary))
         for counts, vocabulary in zip(part, vocabularies, strict=True)
     ]
     return scipy.sparse.hstack(matrices, "csr")

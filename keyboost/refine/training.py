@@ -101,5 +101,5 @@ def _check_columns(texts: list[str], labels: list[str], confidence: Sequence[flo
 
 
 def _fit(examples: Examples, options: RefineOptions) -> Classifier:
-    model = import_module(LEARNERS[options.using].module).fit(examples, options)
+    model = import_module(LEARNERS[options.using].module).fit(examples.by_content(), options)
     return Classifier(model, jobs=options.jobs)

@@ -13,7 +13,7 @@ from keyboost.arrays import Sparse
 from keyboost.taxonomy import Keyword, Taxonomy
 from keyboost.text.folding import fold
 from keyboost.text.matching import Found, KeywordMatcher
-from keyboost.tree import CategoryPath, is_under
+from keyboost.tree import CategoryPath, is_under, parents_of
 
 # Most texts repeat one of a few combinations of keywords. Longer ones rarely come again.
 CACHED_COMBINATIONS = 20_000
@@ -74,7 +74,7 @@ class Rules:
         ruled_out = {label for rule in vetoes for label in self.rules[rule].labels}
         voting = {rule for rule in matched if not ruled_out.issuperset(self.rules[rule].labels)}
         paths = {self.rules[rule].path for rule in voting}
-        ancestors = {path[:depth] for path in paths for depth in range(1, len(path))}
+        ancestors = parents_of(paths)
 
         votes: dict[int, float] = {}
         for keyword, times in repeats.items():

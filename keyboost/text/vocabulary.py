@@ -62,11 +62,6 @@ class Vocabulary:
         cells = (counts.data, counts.indices, counts.indptr)
         return columns[places[is_known]], scipy.sparse.csr_array(cells, shape=shape)
 
-    def widen(self, columns: Ints, counts: Sparse) -> Sparse:
-        """What `select` gives, as one matrix with a column for every term. It shares the data."""
-        cells = (counts.data, columns.astype(np.int32)[counts.indices], counts.indptr)
-        return scipy.sparse.csr_array(cells, shape=(counts.shape[0], len(self)))
-
     def to_data(self) -> str:
         return self._spelled
 

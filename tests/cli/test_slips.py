@@ -48,3 +48,17 @@ def test_an_encoder_without_the_extra_names_the_install_command(python, sample):
         "-c", script, "train", sample.keywords, sample.corpus, "o.txt", "--encoder", "x"
     )
     assert 'pip install ".[neural]"' in outcome.error()
+
+
+@pytest.mark.parametrize(
+    ("form", "remedy"), [("{1}\t{0}", "1 --text-column 2"), ("{0}\t{1}", "2 --text-column 1")]
+)
+def test_labels_in_a_text_file_never_pass_for_text(command, sample, save, form, remedy):
+    corpus = save("corpus.txt", "\n".join(map(form.format, sample.texts, sample.gold)))
+    assert f"--gold-column {remedy}" in command("train", sample.keywords, corpus, "o.txt").error()
+    assert (
+        command("train", sample.keywords, corpus, "o.txt", "--gold-column", *remedy.split()).status
+        == 0
+    )
+    command("train", sample.keywords, sample.corpus, "later.txt")
+    assert "looks like labels" in command("refine", "o.txt", "second.pkl").error()

@@ -7,7 +7,14 @@ import pytest
 from keyboost import KeyboostError
 from keyboost.cli import run
 from keyboost.insight import corpus_sample
-from keyboost.insight.keyword_advice import advise, draft_topics, drafted_file, extended_file
+from keyboost.insight.keyword_advice import (
+    Advice,
+    advise,
+    draft_topics,
+    drafted_file,
+    extended_file,
+)
+from keyboost.insight.suggestions import Suggestion
 from keyboost.taxonomy import Keyword, parse_taxonomy
 
 WORDS = {
@@ -178,3 +185,10 @@ def test_a_mistake_is_one_line(folder, capsys, arguments, message):
     assert run(["keywords", "--quiet", *arguments.split()]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_less_certain_suggestions_are_written_as_comments():
+    found = [Suggestion("goal", 50, 0.9, True), Suggestion("net", 3, 0.7, False)]
+    extended = extended_file("sport###ball", Advice(0, 0, [], {("sport",): found}, []))
+    assert list(map(str, parse_taxonomy(extended).keywords["sport",])) == ["ball", "goal"]
+    assert "# sport###net" in extended

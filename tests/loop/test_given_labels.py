@@ -123,3 +123,22 @@ def test_without_offsets_the_correction_is_logistic_regression_on_tf_idf(monkeyp
     theirs = LogisticRegression(fit_intercept=False, tol=1e-8).fit(features, labels)
     expected = theirs.decision_function(features) / correction.OFFSET_SHARPNESS
     np.testing.assert_allclose(ours.scores(0), expected, atol=2e-3)
+
+
+def test_a_text_audited_in_one_sheet_is_not_trained_on_from_another(sample, tmp_path):
+    sheets = {"one.csv": [(0, "audit")], "two.csv": [(0, "review"), (1, "review")]}
+    for name, rows in sheets.items():
+        files.write_table(
+            tmp_path / name, SheetRow._fields, [sheet_row(sample, *row, "航天") for row in rows]
+        )
+    training = keyboost.train(
+        sample.keywords, sample.texts, labels=[tmp_path / name for name in sheets]
+    )
+    assert training.predictions().predicted[:2] == [sample.gold[0], "科技/航天"]
+
+
+def test_a_sheet_from_other_text_columns_is_named(sample, tmp_path, caplog):
+    row = sheet_row(sample, 0, "review", "航天")._replace(text="only the title")
+    files.write_table(tmp_path / "sheet.csv", SheetRow._fields, [row])
+    labels_of(sample, labels=tmp_path / "sheet.csv")
+    assert "not in the corpus" in caplog.text

@@ -87,7 +87,11 @@ def test_only_a_blank_sheet_is_replaced(result, command, save):
     assert command("review", "out.csv", "sheet.csv").status == 0
     filled = [row._replace(label="足球") for row in choose_rows(result, rows=1, audit=0)]
     write_sheet("sheet.csv", filled, [])
-    for path in ("sheet.csv", save("notes.csv", "a,b\n1,2\n")):
+    for path in (
+        "sheet.csv",
+        save("notes.csv", "a,b\n1,2\n"),
+        save("corpus.csv", "text,label\nhello,\n"),
+    ):
         before = files.read_text(path)
         assert "not a blank sheet" in command("review", "out.csv", path).error()
         assert files.read_text(path) == before
