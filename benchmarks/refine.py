@@ -1,10 +1,14 @@
 """Measure the second stage. See corpora.py for the data folder.
 
 python benchmarks/refine.py DATA supervised [ROW ...]    accuracy and time on true labels
+python benchmarks/refine.py DATA articles [ROW ...]    the same on long documents
 python benchmarks/refine.py DATA bootstrapped [CORPUS ...]    linear against its teacher
+
+The networks and bert run only when named as rows.
 """
 
 import argparse
+import random
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,10 +24,11 @@ from sklearn.svm import LinearSVC
 
 import keyboost
 from keyboost.insight.scores import score
-from keyboost.refine.options import BLOCKS
+from keyboost.refine.options import BLOCKS, NETWORKS
 from keyboost.refine.training import refine
 
 CORPUS, TRAINING_ROWS = "thucnews_titles", 10_000
+LONG_CORPUS, LONG_TRAINING_ROWS = "thucnews_articles", 700
 # A quick run is repeated, and its best time kept, so that no row pays for imports and dictionaries.
 QUICK_SECONDS, REPEATS = 1, 7
 
@@ -51,6 +56,8 @@ ROWS = {
     **{block: partial(train_stack, blocks=(block,)) for block in BLOCKS},
     "all-blocks": partial(train_stack, blocks=tuple(BLOCKS)),
 }
+QUICK_ROWS = list(ROWS)
+ROWS |= {name: partial(train_ours, using=name) for name in (*NETWORKS, "bert")}
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -64,12 +71,22 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 
 def supervised(folder: Path, rows: list[str]) -> None:
-    texts, gold = corpora.read(folder, CORPUS)
+    compare(*corpora.read(folder, CORPUS), TRAINING_ROWS, rows)
+
+
+def articles(folder: Path, rows: list[str]) -> None:
+    distinct = list(dict(zip(*corpora.read(folder, LONG_CORPUS), strict=True)).items())
+    random.Random(0).shuffle(distinct)
+    texts, gold = map(list, zip(*distinct, strict=True))
+    compare(texts, gold, LONG_TRAINING_ROWS, rows)
+
+
+def compare(texts: list[str], gold: list[str], cut: int, rows: list[str]) -> None:
     print("| model | accuracy | training, s | prediction, s |")
-    for row in rows or ROWS:
-        predict, training = timed(partial(ROWS[row], texts[:TRAINING_ROWS], gold[:TRAINING_ROWS]))
-        predicted, prediction = timed(partial(predict, texts[TRAINING_ROWS:]))
-        accuracy = score(gold[TRAINING_ROWS:], predicted).accuracy
+    for row in rows or QUICK_ROWS:
+        predict, training = timed(partial(ROWS[row], texts[:cut], gold[:cut]))
+        predicted, prediction = timed(partial(predict, texts[cut:]))
+        accuracy = score(gold[cut:], predicted).accuracy
         print(f"| {row} | {accuracy:.4f} | {training:.2f} | {prediction:.2f} |", flush=True)
 
 
@@ -87,7 +104,7 @@ def bootstrapped(folder: Path, names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    tasks = {"supervised": supervised, "bootstrapped": bootstrapped}
+    tasks = {"supervised": supervised, "articles": articles, "bootstrapped": bootstrapped}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("task", choices=tasks)

@@ -63,7 +63,9 @@ class Correction:
         dual = scipy.linalg.solve_triangular(self._root.T, best.x.reshape(targets.shape))
         dual /= OFFSET_SHARPNESS
         self._term_scores = (self._terms_of_texts @ dual).astype(np.float32)
-        self._bias = (BIAS_VARIANCE * dual.sum(axis=0)).astype(np.float32)
+        bias = BIAS_VARIANCE * dual.sum(axis=0)
+        # A bias may shrink a label but not swell one, which would soon own every bland text.
+        self._bias = np.minimum(bias - np.median(bias), 0).astype("f4")
 
     def scores(self, k: int) -> Floats:
         fold = self._folds[k]

@@ -15,7 +15,7 @@ from keyboost.bayes.scoring import TINY
 WEIGHT = 0.35
 WEIGHT_POWER = -0.3
 # The weight of the view's own prior. In a small corpus, the labels' sizes are mostly noise.
-PRIOR_WEIGHT = 0.4
+PRIOR_WEIGHT = 0.33
 PRIOR_POWER = 0.5
 # Added to each variance, as a multiple of their mean. Weak directions hold mostly noise.
 RIDGE = 8.0

@@ -12,7 +12,7 @@ from keyboost.settings import Method
 
 # Of the texts without a keyword, the share that seeds the label for off-topic texts. EM soon takes
 # back the ordinary ones, while texts on a missing topic hold on to each other.
-MISFIT_SHARE = 0.2
+MISFIT_SHARE = 0.6
 # Of the texts without a keyword that lie nearest to one label's keywords, the share that seeds it.
 # That is at a relative size of 1; a small corpus has few keyword matches, and needs more seeds.
 NEAREST_SHARE, NEAREST_POWER = 0.1, -0.4

@@ -121,7 +121,9 @@ def test_without_offsets_the_correction_is_logistic_regression_on_tf_idf(monkeyp
     tf_idf *= np.sqrt(correction.TERM_VARIANCE / (tf_idf**2).sum(axis=1).mean())
     features = np.column_stack([tf_idf, np.full(40, correction.BIAS_VARIANCE**0.5)])
     theirs = LogisticRegression(fit_intercept=False, tol=1e-8).fit(features, labels)
-    expected = theirs.decision_function(features) / correction.OFFSET_SHARPNESS
+    weights = theirs.coef_.T / correction.OFFSET_SHARPNESS
+    biases = weights[-1] * features[0, -1]
+    expected = tf_idf @ weights[:-1] + np.minimum(biases - np.median(biases), 0)
     np.testing.assert_allclose(ours.scores(0), expected, atol=2e-3)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from keyboost import Classifier, KeyboostError
+from keyboost.parallel import map_threads
 from keyboost.refine import estimators
 from keyboost.refine.examples import Examples
 from keyboost.refine.options import BLOCKS, RefineOptions
@@ -243,3 +244,13 @@ def test_document_vectors_too_few_for_their_terms_are_refused(tmp_path, refusal)
     data["output"] = data["output"][:2]
     classifier.save(tmp_path / "model.pkl")
     assert "damaged" in refusal(Classifier, tmp_path / "model.pkl")
+
+
+@needs_extra
+@pytest.mark.parametrize("name", ["dbow", "dm"])
+def test_threads_may_share_document_vectors(name):
+    texts, labels = corpus(200)
+    block = refine(texts, labels, using="stack", blocks=(name,)).classifier.model.blocks[name]
+    alone = block.transform(texts)
+    for shared in map_threads(block.transform, [texts] * 4, jobs=4):
+        np.testing.assert_array_equal(shared, alone)

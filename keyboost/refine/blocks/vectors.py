@@ -66,6 +66,7 @@ class _Doc2Vec(_Vectors):
 
     estimators = (NETWORK,)
     mode: ClassVar[str]
+    scratch_names: ClassVar[tuple[str, ...]]
 
     def __init__(self, data: dict[str, Any]) -> None:
         super().__init__(data)
@@ -91,11 +92,13 @@ class _Doc2Vec(_Vectors):
         model.random = np.random.RandomState()
         rates = np.linspace(model.alpha, model.min_alpha, EPOCHS).tolist()
         frozen = {"learn_words": False, "learn_hidden": False, "doctags_lockf": np.ones(1, "f4")}
+        # Left to make its own scratch arrays, gensim frees them before it writes to them.
+        scratch = {name: np.zeros(SIZE, np.float32) for name in self.scratch_names}
         vectors = np.zeros((len(texts), 1, SIZE), np.float32)
         for vector, terms in zip(vectors, _documents(texts, self.tokenizer), strict=True):
             model.random.seed(crc32(" ".join(terms).encode()))
             for rate in rates:
-                step(model, terms, [0], rate, doctag_vectors=vector, **frozen)
+                step(model, terms, [0], rate, doctag_vectors=vector, **frozen, **scratch)
         return vectors[:, 0].astype(np.float64)
 
     @classmethod
@@ -106,10 +109,12 @@ class _Doc2Vec(_Vectors):
 
 class DistributedBagOfWords(_Doc2Vec):
     mode = "dbow"
+    scratch_names = ("work",)
 
 
 class DistributedMemory(_Doc2Vec):
     mode = "dm"
+    scratch_names = ("work", "neu1")
 
 
 def _documents(texts: Sequence[str], tokenizer: Tokenizer) -> list[list[str]]:
