@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -25,7 +27,7 @@ Outcome = TypeVar("Outcome")
 
 # The work of one thread at a time. A text also counts one character for each label,
 # which bounds the block's array of probabilities.
-BLOCK_CHARACTERS = 200_000
+BLOCK_CHARACTERS = 400_000
 
 
 class Explanation(NamedTuple):
@@ -68,7 +70,8 @@ class Classifier:
         """What `predict_text` gives for each text, many times faster."""
         _check_ranking(top_n, min_confidence)
         blocks = self._map(as_texts(texts), lambda p: self.ranker.top(p, top_n, min_confidence))
-        return [ranking for block in blocks for ranking in block]
+        with _collector_paused():
+            return [ranking for block in blocks for ranking in block]
 
     def predict_proba(self, texts: Iterable[object]) -> Floats:
         """Shape (texts, labels). A text with no evidence gets a row of zeros."""
@@ -151,6 +154,18 @@ class Classifier:
         blocks = split_by_size(texts, BLOCK_CHARACTERS, len(self.model.paths)) if texts else []
         jobs = self.jobs if self.model.gains_from_threads else 1
         return map_threads(lambda block: finish(self.model.probabilities(block)), blocks, jobs)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rankings hold no cycles, yet making so many would set off collections of the whole heap."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _check_ranking(top_n: int, min_confidence: float) -> None:

@@ -25,13 +25,17 @@ SHARPNESS = 4.0
 SHARPNESS_POWER = 0.25
 # A few weights for each label need no more held-out texts than this.
 TEXTS_FOR_WEIGHTS = 20_000
+# In terms × labels over all folds. With less work, passing the GIL around costs more than it saves.
+FEWEST_CELLS_FOR_THREADS = 500_000
 
 
 class EM:
     """Call `run_round` once for each round, then `parameters`."""
 
     def __init__(self, problem: Problem, method: Method, jobs: int | None = None) -> None:
-        self.problem, self.method, self.jobs = problem, method, jobs
+        self.problem, self.method = problem, method
+        cells = sum(len(fold.terms) for fold in problem.folds) * problem.n_labels
+        self.jobs = jobs if cells >= FEWEST_CELLS_FOR_THREADS else 1
         self.shrinkage = Shrinkage(problem.ancestors, self._corpus_counts(), method)
         self.membership = Membership(problem, method)
         self.trust = Trust(problem.rules, [fold.hits for fold in problem.folds], method)

@@ -36,7 +36,9 @@ def test_scrambled_ids_codes_and_labels_change_nothing(command, save, sample, sa
     assert Path("model.pkl").read_bytes() == sample_model.read_bytes()
 
 
-def test_every_number_of_jobs_writes_the_same_bytes(command, sample):
+def test_every_number_of_jobs_writes_the_same_bytes(command, sample, monkeypatch):
+    monkeypatch.setattr("keyboost.bayes.em.FEWEST_CELLS_FOR_THREADS", 0)
+
     def written(jobs):
         command("train", sample.keywords, sample.corpus, "out.csv", "model.pkl", "--jobs", jobs)
         return Path("out.csv").read_bytes(), Path("model.pkl").read_bytes()

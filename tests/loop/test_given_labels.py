@@ -27,12 +27,13 @@ def test_a_given_label_stands_against_all_evidence(sample, settings):
     assert (given.predicted[row], given.confidence[row]) == ("生活/美食", 1)
 
 
-def test_a_few_labels_move_the_rows_like_them(sample, sample_labels):
-    about_rockets = [row for row, text in enumerate(sample.texts) if "卫星" in text]
-    given, rest = about_rockets[::2], about_rockets[1::2]
-    after = labels_of(sample, labels={sample.texts[row]: "手机" for row in given})
-    assert sum(sample_labels[row] == "科技/手机" for row in rest) <= 1
-    assert sum(after[row] == "科技/手机" for row in rest) > len(rest) / 2
+def test_a_few_labels_move_the_rows_like_them(sample, sample_training):
+    about_satellites = [text for text in sample.texts if "卫星" in text]
+    labels, rest = dict.fromkeys(about_satellites[::2], "手机"), about_satellites[1::2]
+    before = sample_training.classifier
+    after = keyboost.train(sample.keywords, sample.texts, labels=labels).classifier
+    column = before.labels.index("科技/手机")
+    assert (after.predict_proba(rest)[:, column] > 2 * before.predict_proba(rest)[:, column]).all()
 
 
 def test_audit_labels_are_never_trained_on(sample, tmp_path):
