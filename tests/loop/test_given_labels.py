@@ -33,7 +33,9 @@ def test_a_few_labels_move_the_rows_like_them(sample, sample_training):
     before = sample_training.classifier
     after = keyboost.train(sample.keywords, sample.texts, labels=labels).classifier
     column = before.labels.index("科技/手机")
-    assert (after.predict_proba(rest)[:, column] > 2 * before.predict_proba(rest)[:, column]).all()
+    old, new = (classifier.predict_proba(rest)[:, column] for classifier in (before, after))
+    assert np.count_nonzero(old < 0.5) >= 4
+    assert (new > 2 * old)[old < 0.5].all()
 
 
 def test_audit_labels_are_never_trained_on(sample, tmp_path):
