@@ -46,6 +46,8 @@ def train(estimator: Estimator, features: Floats | Sparse, examples: Examples, s
     with warnings.catch_warnings():
         # We stop early on purpose, and a small corpus may well have a category for each two rows.
         warnings.simplefilter("ignore", UserWarning)
+        # The new name of C is not yet in the releases for older Pythons.
+        warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
         model.fit(features, examples.labels, sample_weight=examples.weights)
 
     weights, biases = _layers(model)
