@@ -70,6 +70,20 @@ def sample_model(sample_training, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def public_encoder():
+    """The name of a small sentence encoder. Only a failed download skips the test."""
+    pytest.importorskip("sentence_transformers", reason="needs the extra 'neural'")
+    from huggingface_hub import hf_hub_download
+
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        hf_hub_download(name, "model.safetensors")
+    except OSError as error:
+        pytest.skip(f"cannot download {name}: {error}")
+    return name
+
+
 @pytest.fixture
 def save(tmp_path):
     """Write text or bytes, untranslated, to a new file."""

@@ -1,6 +1,7 @@
 """The three scripts, and what a fresh process does."""
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,8 @@ def test_a_command_imports_only_what_it_uses(python, save, sample_model, argumen
     assert outcome.status == 0
     assert "keyboost.cli.app" in imported
     assert not imported & (HEAVY | unused)
+    # A module that has moved would never be imported, and so would pass unnoticed.
+    assert all(find_spec(name) for name in HEAVY | unused if name.startswith("keyboost"))
 
 
 def test_a_console_without_chinese_gets_escapes(python, repository, sample_model):

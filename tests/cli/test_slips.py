@@ -32,7 +32,8 @@ def test_a_list_where_a_path_belongs_is_named(refusal, sample, option):
 
 
 def test_a_number_where_the_model_belongs_is_named(refusal, sample, tmp_path):
-    refusal(keyboost.train_files, sample.keywords, sample.corpus, tmp_path / "out.txt", 5)
+    message = refusal(keyboost.train_files, sample.keywords, sample.corpus, tmp_path / "out.txt", 5)
+    assert "expected a path" in message
 
 
 def test_a_trailing_space_changes_no_label(sample, sample_labels):

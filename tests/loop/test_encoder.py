@@ -13,7 +13,6 @@ pytest.importorskip("sentence_transformers", reason="needs the extra 'neural'")
 
 from keyboost.refine.encoder import Encoder
 
-NAME = "sentence-transformers/all-MiniLM-L6-v2"
 KEYWORDS = {"food": ["recipe"], "sport": ["football"], "space": ["astronomy"]}
 TOPICS = {
     "food": "a recipe for apple pie|easy soup recipe|roast the chicken with garlic|"
@@ -34,11 +33,8 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    try:
-        encoder = Encoder(NAME)
-    except keyboost.KeyboostError as error:
-        pytest.skip(str(error))
+def folder(public_encoder, tmp_path_factory):
+    encoder = Encoder(public_encoder)
     path = tmp_path_factory.mktemp("encoder")
     encoder._model.save(str(path))
     return path
