@@ -12,9 +12,9 @@ import corpora
 import numpy as np
 
 import keyboost
+from keyboost.categories.taxonomy import load_taxonomy
 from keyboost.insight.scores import score
 from keyboost.settings import METHODS
-from keyboost.taxonomy import load_taxonomy
 
 EXPERIMENT_CORPUS = "toutiao_25k"
 EXPERIMENTS = {

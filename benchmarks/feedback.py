@@ -13,9 +13,9 @@ import numpy as np
 
 import keyboost
 from keyboost import files
+from keyboost.categories.taxonomy import load_taxonomy
+from keyboost.categories.tree import label_of
 from keyboost.insight.review import choose_rows
-from keyboost.taxonomy import load_taxonomy
-from keyboost.tree import label_of
 
 FIRST_ROWS = 200
 OTHER = "(other)"

@@ -12,12 +12,12 @@ import corpora
 import numpy as np
 
 from keyboost import train
-from keyboost.features import Featurizer
+from keyboost.categories.taxonomy import Keyword, Taxonomy, load_taxonomy, parse_taxonomy
+from keyboost.categories.tree import label_of
 from keyboost.insight.corpus_sample import columns_in
 from keyboost.insight.keyword_advice import advise, extended_file
+from keyboost.models.features import Featurizer
 from keyboost.settings import TextSettings
-from keyboost.taxonomy import Keyword, Taxonomy, load_taxonomy, parse_taxonomy
-from keyboost.tree import label_of
 
 DEFAULT_CORPORA = ["toutiao_25k", "thucnews_titles", "newsgroups"]
 MOST_DOUBTFUL = 10

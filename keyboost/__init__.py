@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from keyboost.classifier import Classifier
-    from keyboost.errors import KeyboostError
-    from keyboost.estimator import KeywordClassifier
-    from keyboost.runs import train_files
-    from keyboost.training import train
+    from keyboost.base.errors import KeyboostError
+    from keyboost.models.classifier import Classifier
+    from keyboost.training.estimator import KeywordClassifier
+    from keyboost.training.pipeline import train
+    from keyboost.training.runs import train_files
 
 __all__ = ["Classifier", "KeyboostError", "KeywordClassifier", "train", "train_files"]
 
 # Imported on first use, so that `--help` does not wait for NumPy.
 _MODULES = {
-    "Classifier": "classifier",
-    "KeyboostError": "errors",
-    "KeywordClassifier": "estimator",
-    "train": "training",
-    "train_files": "runs",
+    "Classifier": "models.classifier",
+    "KeyboostError": "base.errors",
+    "KeywordClassifier": "training.estimator",
+    "train": "training.pipeline",
+    "train_files": "training.runs",
 }
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, TypeAlias
 
-from keyboost.checks import check_choice, check_probability, check_whole
-from keyboost.errors import KeyboostError
+from keyboost.base.checks import check_choice, check_probability, check_whole
+from keyboost.base.errors import KeyboostError
 
 FEATURES = ("words", "characters", "both")
 SEGMENTATIONS = ("fine", "coarse")

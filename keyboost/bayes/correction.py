@@ -8,7 +8,7 @@ to every text's scores. The next M-step spreads that to terms which no labelled 
 import numpy as np
 import scipy
 
-from keyboost.arrays import Floats, widen
+from keyboost.base.arrays import Floats, widen
 from keyboost.bayes.problem import Parameters, Problem
 from keyboost.bayes.scoring import TINY, softmax
 

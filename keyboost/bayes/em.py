@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints
+from keyboost.base.arrays import Floats, Ints
+from keyboost.base.threads import map_threads
 from keyboost.bayes.correction import Correction
 from keyboost.bayes.gaussians import Gaussians
 from keyboost.bayes.keywords import Trust
@@ -14,7 +15,6 @@ from keyboost.bayes.problem import Parameters, Problem
 from keyboost.bayes.scoring import DOUBT_PER_DISAGREEMENT
 from keyboost.bayes.shrinkage import Shrinkage
 from keyboost.bayes.tally import Tally
-from keyboost.parallel import map_threads
 from keyboost.settings import Method
 
 Result = TypeVar("Result")

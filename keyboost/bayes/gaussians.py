@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from keyboost.arrays import Bools, Floats
+from keyboost.base.arrays import Bools, Floats
 from keyboost.bayes.problem import Parameters, Problem
 from keyboost.bayes.scoring import TINY
 

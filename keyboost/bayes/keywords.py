@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from keyboost.arrays import Bools, Floats, Sparse
+from keyboost.base.arrays import Bools, Floats, Sparse
 from keyboost.bayes.scoring import normalise, softmax
 from keyboost.settings import Method
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keyboost.arrays import Floats
+from keyboost.base.arrays import Floats
 from keyboost.bayes.keywords import vote
 from keyboost.bayes.problem import Fold, Problem
 from keyboost.bayes.scoring import softmax

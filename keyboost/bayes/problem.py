@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints, Sparse
+from keyboost.base.arrays import Floats, Ints, Sparse
 from keyboost.bayes.keywords import RuleTable
 
 # In texts for each label. The settings that follow the size stay as they are past the largest.

@@ -6,7 +6,7 @@ A score of -inf rules a label out.
 
 import numpy as np
 
-from keyboost.arrays import Floats, Sparse
+from keyboost.base.arrays import Floats, Sparse
 
 # Naive Bayes is too sure of itself, and now and then wrong at any margin. Reported probabilities
 # mix a firm and a doubtful reading of the same scores. Fitted on the tuning corpora.

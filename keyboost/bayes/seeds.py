@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from keyboost.arrays import Ints
+from keyboost.base.arrays import Ints
 from keyboost.bayes.em import EM
 from keyboost.bayes.problem import Fold, Given, Problem
 from keyboost.bayes.scoring import TINY

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from keyboost.arrays import Floats, Ints, Sparse
+from keyboost.base.arrays import Floats, Ints, Sparse
 from keyboost.bayes.scoring import TINY
 from keyboost.settings import Method
 

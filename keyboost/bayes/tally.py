@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints
+from keyboost.base.arrays import Floats, Ints
+from keyboost.base.threads import map_threads
 from keyboost.bayes.problem import Problem
 from keyboost.bayes.shrinkage import Counts
-from keyboost.parallel import map_threads
 
 # Above this many terms × labels over all folds, their counts are made twice rather than kept.
 MOST_KEPT_CELLS = 50_000_000

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 
 # Each is a module of this package, with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {

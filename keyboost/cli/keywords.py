@@ -6,10 +6,10 @@ import logging
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.tree import label_of
 from keyboost.cli import arguments
 from keyboost.cli.tables import excerpt, format_table
-from keyboost.errors import KeyboostError
-from keyboost.tree import label_of
 
 if TYPE_CHECKING:
     from keyboost.insight.keyword_advice import Advice
@@ -38,8 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from keyboost import files
+    from keyboost.categories.taxonomy import parse_taxonomy
     from keyboost.insight import keyword_advice
-    from keyboost.taxonomy import parse_taxonomy
 
     if args.keywords is not None and args.topics is not None:
         raise KeyboostError("--topics drafts a keyword file from CORPUS alone; leave out KEYWORDS")

@@ -8,12 +8,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from keyboost.base.errors import KeyboostError
 from keyboost.cli import arguments
 from keyboost.cli.tables import NO_LABEL, format_table
-from keyboost.errors import KeyboostError
 
 if TYPE_CHECKING:
-    from keyboost.classifier import Classifier, Explanation
+    from keyboost.models.classifier import Classifier, Explanation
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from keyboost.classifier import Classifier
+    from keyboost.models.classifier import Classifier
 
     prints_rankings = bool(args.texts or args.top is not None or args.explain)
     if args.texts and args.input:

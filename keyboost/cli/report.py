@@ -12,8 +12,8 @@ from keyboost.cli import arguments
 from keyboost.cli.report_text import format_report
 
 if TYPE_CHECKING:
-    from keyboost.classifier import Classifier
     from keyboost.insight.report import Report
+    from keyboost.models.classifier import Classifier
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +34,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from keyboost import files
+    from keyboost.categories.labels import list_labels
     from keyboost.cli.latest import find_run
     from keyboost.insight.audit import read_audit
     from keyboost.insight.report import build_report
-    from keyboost.labels import list_labels
 
     given = arguments.read_options(args)
     # With --gold, the gold column and the encoding are that file's.
@@ -72,7 +72,7 @@ def run(args: Namespace) -> None:
 
 
 def _open_model(path: str | None) -> Classifier | None:
-    from keyboost.classifier import Classifier
+    from keyboost.models.classifier import Classifier
 
     return Classifier(path) if path else None
 

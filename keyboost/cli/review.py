@@ -25,10 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from keyboost import files
-    from keyboost.classifier import Classifier
+    from keyboost.categories.sheets import AUDIT
     from keyboost.cli.latest import find_run
     from keyboost.insight.review import check_unfilled, choose_rows, write_sheet
-    from keyboost.sheets import AUDIT
+    from keyboost.models.classifier import Classifier
 
     path, model, reading = find_run(args.result, args.model, arguments.read_options(args))
     files.check_paths([path, model], [args.sheet])

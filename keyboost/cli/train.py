@@ -3,9 +3,9 @@
 import logging
 from argparse import ArgumentParser, Namespace
 
+from keyboost.base.errors import KeyboostError
 from keyboost.cli import arguments
 from keyboost.cli.tables import NO_LABEL, format_table
-from keyboost.errors import KeyboostError
 from keyboost.settings import DEFAULT_ITERS
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from keyboost.cli.latest import Run, remember
-    from keyboost.runs import train_files
+    from keyboost.training.runs import train_files
 
     if args.iters is None and args.model and args.model.isdecimal():
         raise KeyboostError(

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files.paths import StrPath, follow_links, is_device, is_gzipped, is_standard_stream
 
 GZIP_LEVEL = 6  # The gzip command's own default; Python's 9 is much slower for little gain.

@@ -4,7 +4,7 @@ import logging
 import re
 from statistics import median
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import toutiao
 from keyboost.files.options import ReadOptions
 from keyboost.files.table import RESULT_COLUMNS, Table, name_key

@@ -13,7 +13,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import limits
 from keyboost.files.paths import StrPath, is_gzipped, is_standard_stream, source_name
 

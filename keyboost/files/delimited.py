@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import BinaryIO
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import limits
 from keyboost.files.atomic import to_utf8
 from keyboost.files.decoding import BYTE_ORDER_MARK, read_blocks

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files.decoding import read_text
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, folder_documents

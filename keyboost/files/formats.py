@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import delimited, excel, folder, json_lines, lines
 from keyboost.files.atomic import open_output
 from keyboost.files.decoding import check_gzip_size

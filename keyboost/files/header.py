@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from statistics import multimode
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files.columns import TEXT_NAMES
 from keyboost.files.options import ReadOptions
 from keyboost.files.table import (

@@ -1,6 +1,6 @@
 """Sizes past which a file is a mistake rather than a corpus, and the sizes that we read in."""
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 
 # Several times the longest novel. A longer line means that the line breaks were lost.
 MAX_DOCUMENT_CHARACTERS = 20_000_000

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 
 
 @dataclass(frozen=True)

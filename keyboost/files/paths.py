@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 
 StrPath = str | os.PathLike[str]
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import BinaryIO
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import columns, excel, lines, toutiao
 from keyboost.files.atomic import open_output, to_utf8
 from keyboost.files.corpus import Corpus, labels_in
@@ -37,7 +37,7 @@ class Predictions:
 
 @dataclass
 class Result:
-    """A result as read back. What the file does not hold is None; no label has confidence 0."""
+    """A result as read back. What the file does not hold is None, and an empty confidence is 0."""
 
     corpus: Corpus
     predicted: list[str]
@@ -145,7 +145,7 @@ def _result_rows(corpus: Corpus, predictions: Predictions) -> Iterator[Row]:
         strict=True,
     ):
         # A Decimal is a number to JSON and Excel, and keeps its zeros in CSV.
-        rounded = Decimal(f"{confidence:.{CONFIDENCE_DECIMALS}f}") if label else None
+        rounded = Decimal(f"{confidence:.{CONFIDENCE_DECIMALS}f}") if label or confidence else None
         yield [*row, label, rounded, runner_up, keywords]
 
 

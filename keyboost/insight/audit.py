@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.labels import align, list_labels, spell_out, with_ancestors
+from keyboost.categories.sheets import AUDIT, Entry, read_sheet, text_key
 from keyboost.files import StrPath, read_table
-from keyboost.labels import align, list_labels, spell_out, with_ancestors
-from keyboost.sheets import AUDIT, Entry, read_sheet, text_key
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from keyboost.arrays import Floats, Ints, Sparse
+from keyboost.base.arrays import Floats, Ints, Sparse
 from keyboost.insight.corpus_sample import Sample
 
 NO_CLUSTER = -1

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from keyboost.classifier import Classifier
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import Result
 from keyboost.files.result import CONFIDENCE_DECIMALS
+from keyboost.models.classifier import Classifier
 
 
 def rows_by_label(labels: Sequence[str], rows: Iterable[int]) -> dict[str, list[int]]:

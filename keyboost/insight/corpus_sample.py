@@ -8,17 +8,17 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from keyboost.arrays import Bools, Floats, Ints, Sparse, widen
-from keyboost.bayes_model import BayesModel
-from keyboost.folds import deal
+from keyboost.base.arrays import Bools, Floats, Ints, Sparse, widen
 from keyboost.insight.typed_words import are_typable, completed
-from keyboost.preparing import text_settings
+from keyboost.models.bayes_model import BayesModel
 from keyboost.settings import Options
-from keyboost.text.counting import count_terms, fold_batches
-from keyboost.text.folding import fold_rows
+from keyboost.text.counting import count_terms, normalise_batches
+from keyboost.text.normalising import normalise_rows
 from keyboost.text.tokens import Tokenizer
 from keyboost.text.vocabulary import Vocabulary
-from keyboost.training import Training
+from keyboost.training.folds import deal
+from keyboost.training.pipeline import Training
+from keyboost.training.preparing import text_settings
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Sample:
     def word(self, term: int) -> str:
         """A typable term as a keyword, made whole if the segmenter cut it."""
         rows = columns_in(self.presence, term)[:CONTEXT_TEXTS]
-        return completed(self.terms[term], fold_rows([self.texts[row] for row in rows]))
+        return completed(self.terms[term], normalise_rows([self.texts[row] for row in rows]))
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def columns_in(matrix: Sparse, row: int) -> Ints:
 def count_sample(texts: Sequence[str], options: Options) -> Sample:
     """The terms that training would see, for when there are no keywords to train on."""
     method = options.chosen_method()
-    counts = count_terms(fold_batches(texts), Tokenizer(text_settings(options)))
+    counts = count_terms(normalise_batches(texts), Tokenizer(text_settings(options)))
     vocabulary = Vocabulary.learn([counts], method.min_df, method.max_df)
     columns, values = vocabulary.select(counts)
     return Sample(texts, [vocabulary.terms[column] for column in columns], values)

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from keyboost.checks import as_texts, check_whole
-from keyboost.errors import KeyboostError
+from keyboost.base.checks import as_texts, check_whole
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.taxonomy import Keyword, KeywordSource, Taxonomy
+from keyboost.categories.tree import CategoryPath
 from keyboost.insight.corpus_sample import count_sample, draw, trained_sample
 from keyboost.insight.keyword_checks import KeywordCheck, check_keywords, match_corpus
 from keyboost.insight.suggestions import Suggestion, suggest_keywords
@@ -18,9 +20,7 @@ from keyboost.insight.topics import (
     find_topics,
 )
 from keyboost.settings import Options
-from keyboost.taxonomy import Keyword, KeywordSource, Taxonomy
-from keyboost.training import train
-from keyboost.tree import CategoryPath
+from keyboost.training.pipeline import train
 
 # A drafted category is named after so many of its words.
 NAME_WORDS = 2

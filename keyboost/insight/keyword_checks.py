@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from keyboost.arrays import Ints, Sparse
-from keyboost.bayes_model import BayesModel
+from keyboost.base.arrays import Ints, Sparse
+from keyboost.base.threads import map_threads
+from keyboost.categories.tree import label_of
 from keyboost.insight.corpus_sample import TrainedSample, columns_in
-from keyboost.parallel import map_threads
+from keyboost.models.bayes_model import BayesModel
 from keyboost.text.counting import split_by_size
-from keyboost.tree import label_of
 
 # A keyword is doubtful if the model mostly disagrees, on enough texts to be more than chance.
 LEAST_AGREEMENT = 0.5

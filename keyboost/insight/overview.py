@@ -8,14 +8,14 @@ from itertools import chain
 from statistics import fmean, median_low
 from typing import NamedTuple
 
-from keyboost.bayes_model import BayesModel
-from keyboost.classifier import Classifier
+from keyboost.categories.labels import with_ancestors
+from keyboost.categories.tree import label_of
 from keyboost.insight.confidence import confidence_in, rows_by_label
 from keyboost.insight.report import Report
 from keyboost.insight.telling_words import telling_words
-from keyboost.labels import with_ancestors
+from keyboost.models.bayes_model import BayesModel
+from keyboost.models.classifier import Classifier
 from keyboost.settings import TextSettings
-from keyboost.tree import label_of
 
 # Words and confidence come from a sample of about this size, which takes a second at most.
 SAMPLE_CHARACTERS = 1_500_000

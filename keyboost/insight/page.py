@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import jinja2
 
-from keyboost.classifier import Classifier
 from keyboost.insight.overview import survey
 from keyboost.insight.report import Report
 from keyboost.insight.scores import Scores
+from keyboost.models.classifier import Classifier
 
 # Beyond this, a matrix is wider than the page and takes a browser seconds to lay out.
 MOST_IN_MATRIX = 70

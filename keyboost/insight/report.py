@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NamedTuple
 
-from keyboost.classifier import Classifier
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.labels import align, at_level
+from keyboost.categories.sheets import Entry
 from keyboost.files import Result
 from keyboost.insight.audit import Audit, estimate_accuracy
 from keyboost.insight.comparison import Comparison, compare
 from keyboost.insight.confidence import confidence_in
 from keyboost.insight.scores import Scores, score
-from keyboost.labels import align, at_level
-from keyboost.sheets import Entry
+from keyboost.models.classifier import Classifier
 
 logger = logging.getLogger(__name__)
 

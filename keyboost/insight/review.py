@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from keyboost import files
-from keyboost.arrays import Floats, Ints, Sparse
+from keyboost.base.arrays import Floats, Ints, Sparse
+from keyboost.base.checks import check_whole
+from keyboost.base.errors import KeyboostError
 from keyboost.bayes.scoring import TINY, damp
-from keyboost.checks import check_whole
-from keyboost.classifier import Classifier
-from keyboost.errors import KeyboostError
+from keyboost.categories.sheets import AUDIT, MOST_CHARACTERS, REVIEW, read_sheet, text_key
 from keyboost.files import Result, StrPath
 from keyboost.files.result import CONFIDENCE_DECIMALS
+from keyboost.models.classifier import Classifier
 from keyboost.settings import DEFAULT_AUDIT_ROWS, DEFAULT_REVIEW_ROWS, TextSettings
-from keyboost.sheets import AUDIT, MOST_CHARACTERS, REVIEW, read_sheet, text_key
-from keyboost.text.counting import count_terms, fold_batches
+from keyboost.text.counting import count_terms, normalise_batches
 from keyboost.text.tokens import Tokenizer
 
 # The least sure rows are mostly oddities that teach nothing about the rest. So the choice is among
@@ -137,7 +137,7 @@ def _most_typical(
 
 
 def _unit_vectors(texts: list[str]) -> Sparse:
-    _, values, frequencies = count_terms(fold_batches(texts), Tokenizer(TextSettings()))
+    _, values, frequencies = count_terms(normalise_batches(texts), Tokenizer(TextSettings()))
     values.data = damp(values.data) * np.log(len(texts) / frequencies).astype("f4")[values.indices]
     lengths = np.sqrt(values.power(2).sum(axis=1)) + TINY
     values.data /= np.repeat(lengths, np.diff(values.indptr))

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from keyboost.errors import KeyboostError
-from keyboost.labels import align, list_labels, with_ancestors
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.labels import align, list_labels, with_ancestors
 
 
 class Measures(NamedTuple):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from keyboost.categories.tree import CategoryPath, label_of
 from keyboost.insight.corpus_sample import TrainedSample, columns_in
 from keyboost.insight.typed_words import is_near_copy
-from keyboost.text.folding import fold
-from keyboost.tree import CategoryPath, label_of
+from keyboost.text.normalising import normalise_text
 
 PER_CATEGORY = 10
 # Each choice lowers the worth of the words that share its texts, so the next is among these.
@@ -55,8 +55,8 @@ def _suggestions(sample: TrainedSample, label: int, is_confused: bool) -> Iterat
     worth = quality * (presence @ text_worth)
 
     rules, path = sample.model.rules.rules, sample.model.paths[label]
-    in_use = {fold(rule.keyword.text) for rule in rules}
-    own = [fold(rule.keyword.text) for rule in rules if rule.path == path]
+    in_use = {normalise_text(rule.keyword.text) for rule in rules}
+    own = [normalise_text(rule.keyword.text) for rule in rules if rule.path == path]
     shortlist = np.argsort(-worth, kind="stable")[: min(SHORTLIST, eligible.sum())].tolist()
     while shortlist:
         term = max(shortlist, key=lambda t: quality[t] * text_worth[columns_in(presence, t)].sum())

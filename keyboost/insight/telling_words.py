@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from keyboost.settings import TextSettings
-from keyboost.text.counting import count_terms, fold_batches
+from keyboost.text.counting import count_terms, normalise_batches
 from keyboost.text.tokens import Tokenizer
 
 WORDS_SHOWN = 10
@@ -25,7 +25,7 @@ def telling_words(
     """
     rows = sorted({row for group in groups.values() for row in group})
     whole_words = replace(settings, features="words", segmentation="coarse")
-    counted = count_terms(fold_batches([texts[row] for row in rows]), Tokenizer(whole_words))
+    counted = count_terms(normalise_batches([texts[row] for row in rows]), Tokenizer(whole_words))
     words, counts = counted.terms, counted.counts
     is_readable = np.array([len(w) >= LEAST_CHARACTERS and not w.isdigit() for w in words], bool)
     everywhere = np.bincount(counts.indices, minlength=len(words))

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints
+from keyboost.base.arrays import Floats, Ints
+from keyboost.categories.tree import label_of
 from keyboost.insight.clusters import NO_CLUSTER, cluster
 from keyboost.insight.corpus_sample import Sample, TrainedSample
 from keyboost.insight.typed_words import is_near_copy
-from keyboost.tree import label_of
 
 WORDS, EXAMPLES = 8, 3
 # A word's texts in the topic count by its purity to this power, which sinks the general words.

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from keyboost.arrays import Bools, Ints
-from keyboost.text.folding import is_unspaced
+from keyboost.base.arrays import Bools, Ints
+from keyboost.text.normalising import is_unspaced
 from keyboost.text.segmenters import PART_LENGTHS
 from keyboost.text.tokens import STEM_MARK, stem
 
@@ -44,13 +44,13 @@ def are_typable(terms: Sequence[str], frequencies: Ints, texts: Iterable[str]) -
     return np.fromiter(map(words.__contains__, terms), bool, len(terms))
 
 
-def completed(word: str, folded: str) -> str:
-    """A Chinese word with the characters that nearly always stand beside it in `folded`."""
+def completed(word: str, normalised: str) -> str:
+    """A Chinese word with the characters that nearly always stand beside it in `normalised`."""
     whole = word
     while is_unspaced(word[0]) and len(whole) <= LONGEST_COMPLETED:
-        longer = Counter(re.findall(f".{re.escape(whole)}", folded))
-        longer.update(re.findall(f"{re.escape(whole)}.", folded))
-        least = max(NEIGHBOUR_SHARE * folded.count(whole), LEAST_NEIGHBOURS)
+        longer = Counter(re.findall(f".{re.escape(whole)}", normalised))
+        longer.update(re.findall(f"{re.escape(whole)}.", normalised))
+        least = max(NEIGHBOUR_SHARE * normalised.count(whole), LEAST_NEIGHBOURS)
         usual = [text for text, n in longer.items() if n >= least and all(map(is_unspaced, text))]
         if not usual:
             return whole
@@ -59,7 +59,7 @@ def completed(word: str, folded: str) -> str:
 
 
 def is_near_copy(word: str, others: Iterable[str]) -> bool:
-    """Whether one of `others` is a form of `word`: car and cars, 地产 and 房地产. All folded."""
+    """Whether one of `others` is a form of `word`, as cars is of car. All are normalised."""
     if is_unspaced(word[0]):
         return any(word in other or other in word for other in others)
     root = _root(word)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from keyboost.arrays import Floats
+from keyboost.base.arrays import Floats
 from keyboost.refine.examples import Examples
 
 # Above 0, so that a handful of rows can make a model unsure but cannot turn it upside down.

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from keyboost.arrays import Floats
-from keyboost.extras import require
+from keyboost.base.arrays import Floats
+from keyboost.base.extras import require
 from keyboost.refine.blending import fit_correction
 from keyboost.refine.examples import Examples
 from keyboost.refine.options import RefineOptions

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints, Sparse
+from keyboost.base.arrays import Floats, Ints, Sparse
 from keyboost.refine.examples import Examples
 from keyboost.refine.scorer import Scorer
 

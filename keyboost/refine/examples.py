@@ -5,8 +5,8 @@ from zlib import crc32
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints
-from keyboost.tree import CategoryPath
+from keyboost.base.arrays import Floats, Ints
+from keyboost.categories.tree import CategoryPath
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints
+from keyboost.base.arrays import Floats, Ints
+from keyboost.base.progress import track
 from keyboost.bayes.scoring import softmax
-from keyboost.model import Model, Reason
-from keyboost.progress import track
+from keyboost.categories.tree import CategoryPath
+from keyboost.models.model import Model, Reason
 from keyboost.refine.blending import fit_blend
 from keyboost.refine.estimators import MULTINOMIAL, SVM, train
 from keyboost.refine.examples import Examples
@@ -21,7 +22,6 @@ from keyboost.refine.options import RefineOptions
 from keyboost.refine.scorer import Scorer
 from keyboost.refine.splits import FOLDS, split
 from keyboost.refine.tfidf import Tfidf
-from keyboost.tree import CategoryPath
 
 ESTIMATORS = (SVM, MULTINOMIAL)
 # The shares change little with more rows than the larger of these, and the time does.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import NamedTuple
 
-from keyboost.checks import check_choice, check_whole
-from keyboost.errors import KeyboostError
+from keyboost.base.checks import check_choice, check_whole
+from keyboost.base.errors import KeyboostError
 from keyboost.settings import Options, TextSettings
 
 # Training's options for turning text into terms, each with the field of TextSettings that it sets.

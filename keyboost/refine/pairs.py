@@ -10,7 +10,13 @@ import numpy as np
 import scipy
 
 from keyboost.text.counting import TermCounts
-from keyboost.text.folding import ROW_END, UNSPACED_LETTERS, UNSPACED_RANGES, fold_rows, to_codes
+from keyboost.text.normalising import (
+    ROW_END,
+    UNSPACED_LETTERS,
+    UNSPACED_RANGES,
+    normalise_rows,
+    to_codes,
+)
 from keyboost.text.words import number_words
 
 CHINESE = re.compile("|".join(f"[{chr(first)}-{chr(last)}]" for first, last in UNSPACED_RANGES))
@@ -20,8 +26,8 @@ VISIBLE_SPACE = "␣"  # No term of a Vocabulary may hold a real one.
 
 def count_pairs(texts: Sequence[str], stop_words: Sequence[str] = ()) -> TermCounts:
     """In texts with Chinese, count pairs of neighbours, and the characters that are no term."""
-    folded = fold_rows([text if CHINESE.search(text) else "" for text in texts])
-    codes = to_codes(folded.replace(" ", VISIBLE_SPACE)).astype(np.int64)
+    normalised = normalise_rows([text if CHINESE.search(text) else "" for text in texts])
+    codes = to_codes(normalised.replace(" ", VISIBLE_SPACE)).astype(np.int64)
     rows = np.cumsum(codes == ord(ROW_END), dtype=np.int32)
     is_kept = ~np.isin(codes, [ord(word) for word in (ROW_END, *stop_words) if len(word) == 1])
     singles = np.flatnonzero(is_kept & (UNSPACED_LETTERS.take(codes) != codes))

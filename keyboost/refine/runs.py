@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from keyboost import files
-from keyboost.checks import check_whole
-from keyboost.classifier import Classifier
-from keyboost.errors import KeyboostError
+from keyboost.base.checks import check_whole
+from keyboost.base.errors import KeyboostError
 from keyboost.files import ReadOptions, Result, StrPath
 from keyboost.files.columns import obvious_gold_index
 from keyboost.files.corpus import labels_in
 from keyboost.insight.scores import Scores, score
+from keyboost.models.classifier import Classifier
 from keyboost.refine.training import Refinement, refine, refine_options
 from keyboost.settings import Options
 

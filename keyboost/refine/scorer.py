@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from keyboost.arrays import Floats, Sparse
+from keyboost.base.arrays import Floats, Sparse
 
 
 class Scorer(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from keyboost.arrays import Floats, Ints
-from keyboost.errors import KeyboostError
-from keyboost.given import GivenLabels
-from keyboost.ranking import NO_LABEL
+from keyboost.base.arrays import Floats, Ints
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.taxonomy import MOST_CATEGORIES
+from keyboost.categories.tree import CategoryPath, label_of
+from keyboost.models.ranking import NO_LABEL
 from keyboost.refine.examples import Examples
-from keyboost.taxonomy import MOST_CATEGORIES
-from keyboost.tree import CategoryPath, label_of
+from keyboost.training.given import GivenLabels
 
 # Of each category, so that a hard one is not lost. Dropping more costs small corpora dearly.
 SUREST_SHARE = 0.85

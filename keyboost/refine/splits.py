@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from keyboost.arrays import Ints
+from keyboost.base.arrays import Ints
 
 FOLDS = 5
 

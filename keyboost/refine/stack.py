@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from keyboost.arrays import Floats, Sparse
+from keyboost.base.arrays import Floats, Sparse
+from keyboost.base.extras import require
+from keyboost.base.progress import track
 from keyboost.bayes.scoring import softmax
-from keyboost.extras import require
-from keyboost.model import Model
-from keyboost.progress import track
+from keyboost.categories.tree import CategoryPath
+from keyboost.models.model import Model
 from keyboost.refine.blending import fit_blend
 from keyboost.refine.blocks.block import Block
 from keyboost.refine.combiners import Combiner
@@ -21,7 +22,6 @@ from keyboost.refine.options import BLOCKS, COMBINERS, RefineOptions
 from keyboost.refine.scorer import Scorer
 from keyboost.refine.splits import FOLDS, split
 from keyboost.refine.tfidf import Tfidf
-from keyboost.tree import CategoryPath
 
 TFIDF_ESTIMATORS = (LOGISTIC, BERNOULLI, MULTINOMIAL, SVM)
 DEFAULT_COMBINER = "logistic"

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import scipy
 
-from keyboost.arrays import Bools, Floats, Sparse, widen
+from keyboost.base.arrays import Bools, Floats, Sparse, widen
+from keyboost.base.errors import KeyboostError
+from keyboost.base.threads import map_threads
 from keyboost.bayes.scoring import damp
-from keyboost.errors import KeyboostError
-from keyboost.parallel import map_threads
 from keyboost.refine.options import RefineOptions
 from keyboost.refine.pairs import count_pairs
 from keyboost.settings import TextSettings
-from keyboost.text.counting import TermCounts, count_terms, fold_batches, split_by_size
+from keyboost.text.counting import TermCounts, count_terms, normalise_batches, split_by_size
 from keyboost.text.tokens import Tokenizer
 from keyboost.text.vocabulary import Vocabulary
 
@@ -84,7 +84,7 @@ class Tfidf:
 def _count(texts: Sequence[str], tokenizer: Tokenizer) -> tuple[TermCounts, TermCounts]:
     paired = texts if tokenizer.uses_characters else [""] * len(texts)
     pairs = count_pairs(paired, tokenizer.settings.stop_words)
-    return count_terms(fold_batches(texts), tokenizer), pairs
+    return count_terms(normalise_batches(texts), tokenizer), pairs
 
 
 def _known(part: tuple[TermCounts, TermCounts], *vocabularies: Vocabulary) -> Sparse:

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from keyboost.checks import as_texts, check_probability, check_whole
-from keyboost.classifier import Classifier
-from keyboost.errors import KeyboostError
-from keyboost.given import GivenLabels
-from keyboost.model import Model
-from keyboost.preparing import text_settings
-from keyboost.progress import track
+from keyboost.base.checks import as_texts, check_probability, check_whole
+from keyboost.base.errors import KeyboostError
+from keyboost.base.progress import track
+from keyboost.categories.tree import label_of
+from keyboost.models.classifier import Classifier
+from keyboost.models.model import Model
 from keyboost.refine.examples import Examples
 from keyboost.refine.options import LEARNERS, TEXT_OPTIONS, RefineOptions, check_used
 from keyboost.refine.selection import candidates, categories, usable
 from keyboost.refine.splits import split
 from keyboost.settings import LabelSource, Options, TextSettings
-from keyboost.tree import label_of
+from keyboost.training.given import GivenLabels
+from keyboost.training.preparing import text_settings
 
 logger = logging.getLogger(__name__)
 

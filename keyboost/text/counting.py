@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from keyboost.arrays import Ints, Sparse
-from keyboost.text.folding import ROW_END, fold_rows, to_codes
+from keyboost.base.arrays import Ints, Sparse
+from keyboost.text.normalising import ROW_END, normalise_rows, to_codes
 from keyboost.text.tokens import Tokenizer, part_scripts
 from keyboost.text.words import Numbered, Words, merge_words, number_words
 
@@ -30,7 +30,7 @@ class TermCounts(NamedTuple):
         return self.words.strings
 
 
-class FoldedRows(NamedTuple):
+class NormalisedRows(NamedTuple):
     text: str  # joined by ROW_END
     rows: int
 
@@ -42,12 +42,12 @@ def split_by_size(texts: Sequence[str], characters: int, overhead: int = 1) -> l
     return [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]
 
 
-def fold_batches(texts: Sequence[str]) -> Iterator[FoldedRows]:
+def normalise_batches(texts: Sequence[str]) -> Iterator[NormalisedRows]:
     for batch in split_by_size(texts, BATCH_CHARACTERS):
-        yield FoldedRows(fold_rows(batch), len(batch))
+        yield NormalisedRows(normalise_rows(batch), len(batch))
 
 
-def count_terms(batches: Iterable[FoldedRows], tokenizer: Tokenizer) -> TermCounts:
+def count_terms(batches: Iterable[NormalisedRows], tokenizer: Tokenizer) -> TermCounts:
     """Count what `Tokenizer.terms` lists, for one text or more."""
     spaced, runs = _pieces(batches)
     # For each kind of term: the pieces of each text, and the terms of each piece.
@@ -65,7 +65,7 @@ def count_terms(batches: Iterable[FoldedRows], tokenizer: Tokenizer) -> TermCoun
     return TermCounts(words, counts, np.bincount(counts.indices, minlength=len(words)))
 
 
-def _pieces(batches: Iterable[FoldedRows]) -> list[Numbered]:
+def _pieces(batches: Iterable[NormalisedRows]) -> list[Numbered]:
     scripts = [[script.encode() for script in part_scripts(batch.text)] for batch in batches]
     return [number_words(ROW_END.encode().join(script)) for script in zip(*scripts, strict=True)]
 

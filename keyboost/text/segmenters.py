@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.settings import TextSettings
-from keyboost.text.folding import ROW_END, fold
+from keyboost.text.normalising import ROW_END, normalise_text
 
 Segmenter = Callable[[str], list[str]]
 
@@ -56,7 +56,7 @@ def parse_dictionary(text: str, source: str) -> tuple[tuple[str, int | None], ..
     """Read jieba's format: on each line a word, then optionally its frequency and its tag."""
     entries = []
     for number, line in enumerate(text.splitlines(), 1):
-        if parts := DICTIONARY_LINE.fullmatch(fold(line).strip()):
+        if parts := DICTIONARY_LINE.fullmatch(normalise_text(line).strip()):
             frequency = int(parts["frequency"]) if parts["frequency"] else None
             if frequency == 0:  # jieba would delete the word, in every tokenizer of the process.
                 raise KeyboostError(

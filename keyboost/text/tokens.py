@@ -1,10 +1,16 @@
-"""Folded text to terms: words, and the smaller units that words share."""
+"""Normalised text to terms: words, and the smaller units that words share."""
 
 import re
 from functools import cached_property
 
 from keyboost.settings import TextSettings
-from keyboost.text.folding import ROW_END, SPACED_LETTERS, UNSPACED_LETTERS, from_codes, to_codes
+from keyboost.text.normalising import (
+    ROW_END,
+    SPACED_LETTERS,
+    UNSPACED_LETTERS,
+    from_codes,
+    to_codes,
+)
 from keyboost.text.segmenters import Segmenter, build_segmenter
 
 # A + or # that is no part of a word, as those of C++ and C# are. Apart, they are found faster.
@@ -17,15 +23,15 @@ STEM_LENGTH = 5
 STEM_MARK = "*"
 
 
-def part_scripts(folded: str) -> tuple[str, str]:
+def part_scripts(normalised: str) -> tuple[str, str]:
     """The text's English and the like, and its Chinese, with spaces in place of all else."""
-    codes = to_codes(folded)
+    codes = to_codes(normalised)
     spaced = from_codes(SPACED_LETTERS.take(codes))
     for sign, stray in STRAY_SIGNS.items():
         if sign in spaced:
             spaced = stray.sub(" ", spaced)
-    if folded.isascii():
-        return spaced, ROW_END * folded.count(ROW_END)
+    if normalised.isascii():
+        return spaced, ROW_END * normalised.count(ROW_END)
     return spaced, from_codes(UNSPACED_LETTERS.take(codes))
 
 
@@ -42,9 +48,9 @@ class Tokenizer:
         self._stop_words = frozenset(settings.stop_words)
         self._stop_characters = {ord(word): None for word in self._stop_words if len(word) == 1}
 
-    def terms(self, folded: str) -> list[str]:
+    def terms(self, normalised: str) -> list[str]:
         """The terms of one text, with repeats. `count_terms` takes the same steps for many."""
-        spaced, unspaced = part_scripts(folded)
+        spaced, unspaced = part_scripts(normalised)
         terms = [term for kind in self.word_terms(spaced.split()) for term in kind]
         if runs := unspaced.split():
             terms += self.run_words(" ".join(runs))

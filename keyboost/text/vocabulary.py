@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 import scipy
 
-from keyboost.arrays import Ints, Sparse
+from keyboost.base.arrays import Ints, Sparse
 from keyboost.text.counting import TermCounts
 from keyboost.text.words import merge_words, number_words
 

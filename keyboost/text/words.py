@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keyboost.arrays import Ints
-from keyboost.text.folding import ROW_END
+from keyboost.base.arrays import Ints
+from keyboost.text.normalising import ROW_END
 
 SPACE = ord(" ")
 KEY_BYTES = 8

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from keyboost import classifier
 from keyboost.cli import run
 from keyboost.files import limits
+from keyboost.models import classifier
 
 
 @pytest.fixture

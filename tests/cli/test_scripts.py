@@ -50,7 +50,10 @@ def test_two_processes_write_the_same_bytes(python, sample, tmp_path):
         ("train --help", {"numpy", "tqdm"}),
         ("predict --help", {"numpy", "tqdm"}),
         ("report --help", {"numpy", "tqdm"}),
-        ("predict {model} 世界杯", {"scipy.sparse", "tqdm", "keyboost.files", "keyboost.training"}),
+        (
+            "predict {model} 世界杯",
+            {"scipy.sparse", "tqdm", "keyboost.files", "keyboost.training"},
+        ),
         ("train keywords.txt corpus.txt out.csv", {"rjieba", "opencc", "keyboost.insight"}),
     ],
 )

@@ -33,7 +33,7 @@ def test_a_list_where_a_path_belongs_is_named(refusal, sample, option):
 
 def test_a_number_where_the_model_belongs_is_named(refusal, sample, tmp_path):
     message = refusal(keyboost.train_files, sample.keywords, sample.corpus, tmp_path / "out.txt", 5)
-    assert "expected a path" in message
+    assert message == "a path is 5; check the order of the arguments"
 
 
 def test_a_trailing_space_changes_no_label(sample, sample_labels):

@@ -11,7 +11,9 @@ def label():
 
     def label(corpus, path, labels=None):
         size = len(corpus)
-        predictions = Predictions(labels or ["a"] * size, [0.9] * size, [""] * size, [""] * size)
+        labels = labels or ["a"] * size
+        confidence = [0.9 if label else 0 for label in labels]
+        predictions = Predictions(labels, confidence, [""] * size, [""] * size)
         write_result(path, [(corpus, predictions)])
         return path
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import atomic_write, check_paths
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and devices")
@@ -59,7 +59,7 @@ def test_running_out_of_space_is_one_message(save, name):
     out = save(name, "old")
     code = """
 import resource
-from keyboost.errors import KeyboostError
+from keyboost.base.errors import KeyboostError
 from keyboost.files import write_table
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 try:

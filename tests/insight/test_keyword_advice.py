@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 
 from keyboost import KeyboostError
+from keyboost.categories.taxonomy import Keyword, parse_taxonomy
 from keyboost.cli import run
 from keyboost.insight import corpus_sample
 from keyboost.insight.keyword_advice import (
@@ -15,7 +16,6 @@ from keyboost.insight.keyword_advice import (
     extended_file,
 )
 from keyboost.insight.suggestions import Suggestion
-from keyboost.taxonomy import Keyword, parse_taxonomy
 
 WORDS = {
     "sport": ["goal", "striker", "referee", "penalty", "stadium", "league"],

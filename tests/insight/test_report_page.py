@@ -15,7 +15,7 @@ from keyboost.insight import overview
 from keyboost.insight.overview import Statistics, survey
 from keyboost.insight.page import render_page
 from keyboost.insight.report import build_report
-from keyboost.runs import train_files
+from keyboost.training.runs import train_files
 
 RESOURCES = Path(__file__).parents[2] / "resources"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics
 
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.sheets import Entry
 from keyboost.cli.score_table import format_scores
 from keyboost.cli.tables import display_width
-from keyboost.errors import KeyboostError
 from keyboost.insight.audit import estimate_accuracy, wilson_interval
 from keyboost.insight.comparison import Gain, Move, compare
 from keyboost.insight.scores import score
-from keyboost.sheets import Entry
 
 LABELS = st.sampled_from(["a", "b", "c", "体育", ""])
 

@@ -194,7 +194,7 @@ def test_the_default_encoder_follows_the_language():
     assert bert.default_encoder(["goal"] * 20 + ["5G手机"]) == bert.ENGLISH_ENCODER
 
 
-def test_bert_folds_what_its_tokenizer_cannot_read(models):
+def test_bert_normalises_what_its_tokenizer_cannot_read(models):
     assert models["bert"].read("ＮＢＡ籃球") == models["bert"].read("nba篮球")
 
 

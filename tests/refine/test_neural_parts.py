@@ -10,11 +10,11 @@ pytest.importorskip("torch", reason="needs the extra 'neural'")
 
 from keyboost import KeyboostError
 from keyboost.refine.neural.batches import MOST_BATCH_TOKENS, group_by_length
-from keyboost.refine.neural.runtime import choose_device, loading
 from keyboost.refine.neural.tokens import MOST_TOKENS, sequence_settings, tokens_of
 from keyboost.refine.neural.vectors import read_vectors
 from keyboost.settings import TextSettings
 from keyboost.text.tokens import Tokenizer
+from keyboost.vectors.runtime import choose_device, loading
 
 NUMBER_OF = {"足球": 2, "nba": 3, "inves*": 4}
 

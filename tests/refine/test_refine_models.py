@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from keyboost import Classifier, KeyboostError
-from keyboost.parallel import map_threads
+from keyboost.base.threads import map_threads
 from keyboost.refine import estimators
 from keyboost.refine.examples import Examples
 from keyboost.refine.options import BLOCKS, RefineOptions

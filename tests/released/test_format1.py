@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from keyboost import Classifier, files
-from keyboost.sheets import read_sheet
-from keyboost.storage import KINDS
+from keyboost.categories.sheets import read_sheet
+from keyboost.models.storage import KINDS
 
 FOLDER = Path(__file__).parent / "format1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))

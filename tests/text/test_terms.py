@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keyboost.settings import TextSettings
-from keyboost.text.counting import BATCH_CHARACTERS, count_terms, fold_batches
-from keyboost.text.folding import fold
+from keyboost.text.counting import BATCH_CHARACTERS, count_terms, normalise_batches
+from keyboost.text.normalising import normalise_text
 from keyboost.text.segmenters import parse_dictionary
 from keyboost.text.tokens import Tokenizer
 
@@ -18,12 +18,12 @@ def tokenizer_with(**settings):
 
 
 def assert_counts_equal_terms(tokenizer, texts):
-    counted = count_terms(fold_batches(texts), tokenizer)
+    counted = count_terms(normalise_batches(texts), tokenizer)
     rows = [
         {term: count for term, count in zip(counted.terms, row, strict=True) if count}
         for row in counted.counts.toarray().tolist()
     ]
-    assert rows == [Counter(tokenizer.terms(fold(text))) for text in texts]
+    assert rows == [Counter(tokenizer.terms(normalise_text(text))) for text in texts]
     frequencies = dict(zip(counted.terms, counted.frequencies.tolist(), strict=True))
     assert frequencies == Counter(term for row in rows for term in row)
 
@@ -44,11 +44,15 @@ def assert_counts_equal_terms(tokenizer, texts):
     ],
 )
 def test_terms_follow_the_settings(settings, text, terms):
-    assert tokenizer_with(**settings).terms(fold(text)) == terms.split()
+    assert tokenizer_with(**settings).terms(normalise_text(text)) == terms.split()
 
 
 def test_the_finest_words_lose_and_repeat_no_character(sample):
-    chinese = [character for character in fold("".join(sample.texts)) if "一" <= character <= "鿿"]
+    chinese = [
+        character
+        for character in normalise_text("".join(sample.texts))
+        if "一" <= character <= "鿿"
+    ]
     assert "".join(tokenizer_with(**FINEST).terms("".join(chinese))) == "".join(chinese)
 
 
@@ -70,7 +74,7 @@ def test_a_dictionary_line_may_have_a_frequency_and_a_tag(refusal):
     ids=["overlapping", "finest", "coarse with user words"],
 )
 def test_jieba_and_rjieba_give_the_same_terms(sample, settings):
-    text = fold(" ".join([*sample.texts, "F-35战机 𠮷野家 刘䶮 すし"]))
+    text = normalise_text(" ".join([*sample.texts, "F-35战机 𠮷野家 刘䶮 すし"]))
     in_python = tokenizer_with(**settings, segmenter="jieba")
     assert in_python.terms(text) == tokenizer_with(**settings).terms(text)
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from keyboost.arrays import Floats
-from keyboost.extras import require
+from keyboost.base.arrays import Floats
+from keyboost.base.extras import require
 from keyboost.refine.blocks.block import Block
-from keyboost.text.folding import fold
+from keyboost.text.normalising import normalise_text
 
 NUMERAL = "[0-9零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖十百千万亿拾佰仟]"
 # Bounded, so that a long run of digits is neither slow nor an amount.
@@ -36,7 +36,10 @@ class Amounts(Block):
 
 def find_amounts(text: str) -> list[float]:
     """In whatever currency each is written."""
-    numbers = ((before or after).translate(FILLERS) for before, after in AMOUNT.findall(fold(text)))
+    numbers = (
+        (before or after).translate(FILLERS)
+        for before, after in AMOUNT.findall(normalise_text(text))
+    )
     return [value for value in map(_value, numbers) if value is not None]
 
 

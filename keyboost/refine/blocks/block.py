@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from keyboost.arrays import Floats
+from keyboost.base.arrays import Floats
 from keyboost.refine.estimators import Estimator
 from keyboost.refine.options import RefineOptions
 

@@ -8,14 +8,14 @@ from zlib import crc32
 
 import numpy as np
 
-from keyboost.arrays import Floats
-from keyboost.errors import KeyboostError
-from keyboost.extras import require
+from keyboost.base.arrays import Floats
+from keyboost.base.errors import KeyboostError
+from keyboost.base.extras import require
 from keyboost.refine.blocks.block import Block
 from keyboost.refine.estimators import NETWORK
 from keyboost.refine.options import RefineOptions
 from keyboost.settings import TextSettings
-from keyboost.text.folding import fold
+from keyboost.text.normalising import normalise_text
 from keyboost.text.tokens import Tokenizer
 
 SIZE = 100
@@ -118,4 +118,4 @@ class DistributedMemory(_Doc2Vec):
 
 
 def _documents(texts: Sequence[str], tokenizer: Tokenizer) -> list[list[str]]:
-    return [tokenizer.terms(fold(text)) for text in texts]
+    return [tokenizer.terms(normalise_text(text)) for text in texts]

@@ -1,5 +1,5 @@
 """Neural networks for `refine`. Everything here needs the extra `neural`."""
 
-from keyboost.extras import require
+from keyboost.base.extras import require
 
 require("torch", "neural")

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from keyboost.arrays import Floats, Ints
+from keyboost.base.arrays import Floats, Ints
 
 TokenIds = list[int]
 

@@ -7,17 +7,17 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from keyboost.errors import KeyboostError
-from keyboost.extras import require
+from keyboost.base.errors import KeyboostError
+from keyboost.base.extras import require
+from keyboost.categories.tree import CategoryPath
 from keyboost.refine.examples import Examples
 from keyboost.refine.neural.batches import TokenIds
 from keyboost.refine.neural.layers import Head, mean_pool
 from keyboost.refine.neural.model import NeuralModel
-from keyboost.refine.neural.runtime import loading, seeded
 from keyboost.refine.neural.trainer import Recipe, train
 from keyboost.refine.options import RefineOptions
-from keyboost.text.folding import fold, is_unspaced
-from keyboost.tree import CategoryPath
+from keyboost.text.normalising import is_unspaced, normalise_text
+from keyboost.vectors.runtime import loading, seeded
 
 logger = logging.getLogger(__name__)
 transformers = require("transformers", "neural")
@@ -69,7 +69,7 @@ class BertModel(NeuralModel):
         text = text.encode(errors="replace").decode()  # The tokenizer refuses lone surrogates.
         tokens = self.tokenizer.encode(text)
         if self.unknown in tokens.ids:  # bert-base-chinese knows "nba", but not "NBA".
-            text = fold(text)
+            text = normalise_text(text)
             tokens = self.tokenizer.encode(text)
         spans = zip(tokens.ids, tokens.offsets, strict=True)
         known = "".join(text[start:end] for token, (start, end) in spans if token != self.unknown)

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import nn
 
-from keyboost.arrays import Floats
-from keyboost.model import Model
+from keyboost.base.arrays import Floats
+from keyboost.models.model import Model
 from keyboost.refine.neural.batches import TokenIds, predict
-from keyboost.refine.neural.runtime import choose_device
+from keyboost.vectors.runtime import choose_device
 
 
 class NeuralModel(Model):

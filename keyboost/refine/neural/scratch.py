@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from keyboost.arrays import Floats
+from keyboost.base.arrays import Floats
+from keyboost.categories.tree import CategoryPath
 from keyboost.refine.examples import Examples
 from keyboost.refine.neural.batches import TokenIds
 from keyboost.refine.neural.layers import Head
 from keyboost.refine.neural.model import NeuralModel
 from keyboost.refine.neural.networks import NETWORKS, SIZE
-from keyboost.refine.neural.runtime import seeded
 from keyboost.refine.neural.tokens import (
     SENTENCE_END,
     UNKNOWN,
@@ -27,7 +27,7 @@ from keyboost.refine.neural.vectors import read_vectors
 from keyboost.refine.options import RefineOptions
 from keyboost.settings import TextSettings
 from keyboost.text.tokens import Tokenizer
-from keyboost.tree import CategoryPath
+from keyboost.vectors.runtime import seeded
 
 logger = logging.getLogger(__name__)
 

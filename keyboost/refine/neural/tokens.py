@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from keyboost.settings import TextSettings
-from keyboost.text.folding import UNSPACED_RANGES, fold
+from keyboost.text.normalising import UNSPACED_RANGES, normalise_text
 from keyboost.text.tokens import Tokenizer
 
 # The first two tokens of every vocabulary, with their numbers. No term is spelled like them.
@@ -30,7 +30,7 @@ def sequence_settings(settings: TextSettings, tokens: str) -> TextSettings:
 def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
     """The tokenizer lists terms by script, so it is given one script at a time to keep order."""
     tokens: list[str] = []
-    for sentence in SENTENCE_BREAK.split(fold(text)):
+    for sentence in SENTENCE_BREAK.split(normalise_text(text)):
         terms = [term for run in ONE_SCRIPT.findall(sentence) for term in tokenizer.terms(run)]
         tokens += [MARKS[SENTENCE_END], *terms] if tokens and terms else terms
         if len(tokens) >= MOST_TOKENS:

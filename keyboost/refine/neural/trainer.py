@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from keyboost.arrays import Ints
-from keyboost.errors import KeyboostError
-from keyboost.progress import track
+from keyboost.base.arrays import Ints
+from keyboost.base.errors import KeyboostError
+from keyboost.base.progress import track
 from keyboost.refine.examples import Examples
 from keyboost.refine.neural.batches import TokenIds, group_by_length, lengths_of, logits_of, predict
 from keyboost.refine.neural.model import NeuralModel
-from keyboost.refine.neural.runtime import choose_device, is_quick_in_bfloat16
 from keyboost.refine.options import RefineOptions
+from keyboost.vectors.runtime import choose_device, is_quick_in_bfloat16
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from keyboost.arrays import Floats
-from keyboost.errors import KeyboostError
+from keyboost.base.arrays import Floats
+from keyboost.base.errors import KeyboostError
 from keyboost.files import StrPath
 from keyboost.files.decoding import read_blocks
-from keyboost.text.folding import fold
+from keyboost.text.normalising import normalise_text
 from keyboost.text.tokens import stem
 
 HEADER = re.compile(r"[0-9]+ [0-9]+")  # the number of words, and the size of a vector
@@ -39,14 +39,14 @@ def read_vectors(path: StrPath, number_of: Mapping[str, int]) -> dict[int, Float
 
 
 def _entries(path: StrPath) -> Iterator[tuple[str, str, str]]:
-    """For each line its place, its folded word and the rest. Parsing all would take minutes."""
+    """For each line its place, its normalised word and the rest. Parsing all would take minutes."""
     # Latin-1 takes any byte: word2vec cuts long words in the middle of a character.
     lines = (line for block in read_blocks(path, "latin-1") for line in block[:-1].split("\n"))
     for number, raw in enumerate(lines, 1):
         line = raw.encode("latin-1").rstrip().decode("utf-8-sig", errors="replace")
         if line and not (number == 1 and HEADER.fullmatch(line)):
             word, _, numbers = line.partition(" ")
-            yield f"line {number:,} of {path}", fold(word), numbers
+            yield f"line {number:,} of {path}", normalise_text(word), numbers
 
 
 def _parse(where: str, numbers: str, size: int) -> Floats:

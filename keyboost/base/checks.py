@@ -1,0 +1,45 @@
+"""Checks on the arguments of public calls."""
+
+from collections.abc import Collection, Iterable, Mapping
+from numbers import Integral, Real
+
+from keyboost.base.errors import KeyboostError
+
+
+def check_whole(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
+        raise KeyboostError(f"{name} is {value!r}; expected a whole number, {least} or more")
+
+
+def check_probability(name: str, value: object) -> None:
+    if not isinstance(value, (float, Real)) or not 0 <= float(value) <= 1:
+        raise KeyboostError(f"{name} is {value!r}; expected a number from 0 to 1")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in tuple(choices):
+        raise KeyboostError(f"{name} is {value!r}; expected one of {', '.join(choices)}")
+
+
+def as_text(value: object) -> str:
+    """A cell as text: a number is spelled out, and a missing value is empty."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Iterable):
+        raise KeyboostError(
+            f"a text is of type {type(value).__name__}; expected a string "
+            "(decode bytes, and give many texts to predict_texts as one flat list)"
+        )
+    spelled = str(value)
+    # How None, NaN and pandas' missing values print; asking pandas would mean importing it.
+    return "" if spelled in ("None", "nan", "<NA>", "NaT") else spelled
+
+
+def as_texts(values: Iterable[object]) -> list[str]:
+    is_table = isinstance(values, Mapping) or getattr(values, "ndim", 1) != 1
+    if is_table or isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise KeyboostError(
+            f"texts is of type {type(values).__name__}; expected a list of texts, "
+            "such as [text], or one column of a table"
+        )
+    return [value if type(value) is str else as_text(value) for value in values]

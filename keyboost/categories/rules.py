@@ -1,0 +1,91 @@
+"""From the keywords found in a text to their votes. A rule is one keyword of one category."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from keyboost.base.arrays import Sparse
+from keyboost.categories.matching import Found, KeywordMatcher
+from keyboost.categories.taxonomy import Keyword, Taxonomy
+from keyboost.categories.tree import CategoryPath, is_under, parents_of
+from keyboost.text.normalising import normalise_text
+
+# Most texts repeat one of a few combinations of keywords. Longer ones rarely come again.
+CACHED_COMBINATIONS = 20_000
+LONGEST_CACHED = 8
+
+
+class Rule(NamedTuple):
+    path: CategoryPath
+    keyword: Keyword
+    labels: tuple[int, ...]  # the labels that it votes for, or rules out
+
+
+class Rules:
+    def __init__(
+        self, taxonomy: Taxonomy, first_match_decides: bool = False, presegmented: bool = False
+    ) -> None:
+        self.taxonomy = taxonomy
+        self.paths = taxonomy.label_paths()
+        self.first_match_decides = first_match_decides
+        self.rules: list[Rule] = []
+        # Keywords that normalise alike, such as NBA and ｎｂａ, are one keyword.
+        rules_of: dict[Keyword, dict[CategoryPath, int]] = defaultdict(dict)
+        number_of = {path: label for label, path in enumerate(self.paths)}
+        parents = taxonomy.parents()
+        for path, keywords in sorted(taxonomy.keywords.items()):
+            subtree = self._subtree(path) if path in parents else (number_of[path],)
+            for keyword in sorted(keywords):
+                owners = rules_of[keyword._replace(text=normalise_text(keyword.text))]
+                if path not in owners:
+                    owners[path] = len(self.rules)
+                    own = path in number_of and not keyword.veto
+                    self.rules.append(Rule(path, keyword, (number_of[path],) if own else subtree))
+        self._rules_of = [list(owners.values()) for owners in rules_of.values()]
+        self.matcher = KeywordMatcher(list(rules_of), presegmented)
+        self._cached_shares = lru_cache(CACHED_COMBINATIONS)(self._shares)
+
+    def shares(self, found: Found) -> dict[int, float]:
+        """Each rule's share of the text's one vote. A veto stands apart, with a share of 1."""
+        return (self._cached_shares if len(found) <= LONGEST_CACHED else self._shares)(found)
+
+    def hits(self, found: Sequence[Found]) -> Sparse:
+        """`shares` for many texts, as a (texts, rules) matrix."""
+        by_text = list(map(self.shares, found))
+        values = np.array([share for shares in by_text for share in shares.values()], np.float32)
+        rules = np.array([rule for shares in by_text for rule in shares], np.int32)
+        starts = np.cumsum([0, *map(len, by_text)], dtype=np.int32)
+        shape = (len(by_text), len(self.rules))
+        return scipy.sparse.csr_array((values, rules, starts), shape=shape)
+
+    def names(self, found: Found) -> list[str]:
+        """The keywords as the user typed them, each once."""
+        return [str(self.rules[self._rules_of[k][0]].keyword) for k in dict.fromkeys(found)]
+
+    def _shares(self, found: Found) -> dict[int, float]:
+        repeats = Counter(found)
+        matched = [rule for keyword in repeats for rule in self._rules_of[keyword]]
+        vetoes = [rule for rule in matched if self.rules[rule].keyword.veto]
+        ruled_out = {label for rule in vetoes for label in self.rules[rule].labels}
+        voting = {rule for rule in matched if not ruled_out.issuperset(self.rules[rule].labels)}
+        paths = {self.rules[rule].path for rule in voting}
+        ancestors = parents_of(paths)
+
+        votes: dict[int, float] = {}
+        for keyword, times in repeats.items():
+            owners = [rule for rule in self._rules_of[keyword] if rule in voting]
+            owners = [rule for rule in owners if self.rules[rule].path not in ancestors]
+            for rule in owners:
+                votes[rule] = (1 + math.log(times)) / len(owners)
+            if votes and self.first_match_decides:
+                break
+        total = sum(votes.values())
+        return {rule: vote / total for rule, vote in votes.items()} | dict.fromkeys(vetoes, 1.0)
+
+    def _subtree(self, parent: CategoryPath) -> tuple[int, ...]:
+        return tuple(label for label, path in enumerate(self.paths) if is_under(path, parent))

@@ -1,0 +1,1 @@
+"""Features, the kinds of model, ranking, `Classifier` and the model file."""

@@ -1,0 +1,182 @@
+"""A trained model of any kind, ready to label texts."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from keyboost.base.arrays import Floats
+from keyboost.base.checks import as_text, as_texts, check_probability, check_whole
+from keyboost.base.threads import map_threads
+from keyboost.models.model import KEYWORD_SEPARATOR, Model, Reason
+from keyboost.models.ranking import Decisions, Ranker, Ranking
+from keyboost.models.storage import load_model, pack, unpack, write_model
+from keyboost.models.voting import VotingModel
+from keyboost.text.counting import split_by_size
+
+if TYPE_CHECKING:
+    # Imported where used, so that labelling one text does not wait for the file formats.
+    from keyboost.files import Predictions, ReadOptions, Result, StrPath
+
+Outcome = TypeVar("Outcome")
+
+# The work of one thread at a time. A text also counts one character for each label,
+# which bounds the block's array of probabilities.
+BLOCK_CHARACTERS = 400_000
+
+
+class Explanation(NamedTuple):
+    label: str  # empty for a text with no evidence
+    probability: float
+    rival: str
+    reasons: list[Reason]  # the strongest first, whether for the label or against it
+
+
+class Classifier:
+    """Opens a model file. Given several, it averages their probabilities.
+
+    Threads may share one, and it can be pickled and sent to other processes.
+    """
+
+    def __init__(self, *models: StrPath | Model, jobs: int | None = None) -> None:
+        check_whole("the number of models", len(models), least=1)
+        if jobs is not None:
+            check_whole("jobs", jobs, least=1)
+        loaded = [model if isinstance(model, Model) else load_model(model) for model in models]
+        self.model = loaded[0] if len(loaded) == 1 else VotingModel(loaded)
+        self.jobs = jobs
+        self.ranker = Ranker(self.model.paths)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.ranker.labels)
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether the model gives a text several labels."""
+        return False
+
+    def predict_text(self, text: object, top_n: int = 1, min_confidence: float = 0.0) -> Ranking:
+        """The likeliest labels as (label, probability), or [] for a text with no evidence.
+
+        A label under `min_confidence` gives way to its nearest ancestor that reaches it, if any.
+        """
+        _check_ranking(top_n, min_confidence)
+        return self.ranker.top_of(self.model.probabilities_of(as_text(text)), top_n, min_confidence)
+
+    def predict_texts(
+        self, texts: Iterable[object], top_n: int = 1, min_confidence: float = 0.0
+    ) -> list[Ranking]:
+        """What `predict_text` gives for each text, many times faster."""
+        _check_ranking(top_n, min_confidence)
+        blocks = self._map(as_texts(texts), lambda p: self.ranker.top(p, top_n, min_confidence))
+        with _collector_paused():
+            return [ranking for block in blocks for ranking in block]
+
+    def predict_proba(self, texts: Iterable[object]) -> Floats:
+        """Shape (texts, labels). A text with no evidence gets a row of zeros."""
+        blocks = self._map(as_texts(texts), lambda probabilities: probabilities)
+        return np.concatenate([np.zeros((0, len(self.model.paths))), *blocks])
+
+    def label(
+        self, texts: Iterable[object], min_confidence: float = 0.0, with_keywords: bool = True
+    ) -> Predictions:
+        """The four columns that a result file adds."""
+        check_probability("min_confidence", min_confidence)
+        rows = as_texts(texts)
+        blocks = list(self._map(rows, lambda p: self.ranker.decide(p, min_confidence)))
+        blocks = blocks or [self.ranker.decide(np.zeros((0, len(self.model.paths))), 0)]
+        decisions = Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
+        keywords: Sequence[Sequence[str]]
+        keywords = self.model.matched_keywords(rows) if with_keywords and rows else [()] * len(rows)
+        return self.predictions(decisions, list(map(KEYWORD_SEPARATOR.join, keywords)))
+
+    def label_file(
+        self,
+        corpus: StrPath,
+        result: StrPath,
+        min_confidence: float = 0.0,
+        reading: ReadOptions | None = None,
+    ) -> None:
+        """Label a corpus of any length in constant memory. "-" is standard input or output."""
+        from keyboost import files
+
+        files.check_paths([corpus], [result])
+        is_table = files.table_format(result) is not None
+        batches = files.stream_corpus(corpus, reading or files.ReadOptions())
+        labelled = ((batch, self.label(batch.texts, min_confidence, is_table)) for batch in batches)
+        files.write_result(result, labelled)
+
+    def restore(self, result: Result) -> Result:
+        """A text result that this model labelled, with confidences and runners-up."""
+        own = self.label(result.corpus.texts, with_keywords=False)
+        # A label that is neither the model's nor an ancestor it backed off to came from the user.
+        confidence = [
+            1.0 if label and not f"{best}/".startswith(f"{label}/") else probability
+            for label, best, probability in zip(
+                result.predicted, own.predicted, own.confidence, strict=True
+            )
+        ]
+        return replace(result, confidence=confidence, runner_up=list(own.runner_up))
+
+    def predictions(self, decisions: Decisions, matched_keywords: list[str]) -> Predictions:
+        """Put names to decisions."""
+        from keyboost.files import Predictions
+
+        return Predictions(
+            self.ranker.names[decisions.labels].tolist(),
+            decisions.confidence.tolist(),
+            self.ranker.names[decisions.runners_up].tolist(),
+            matched_keywords,
+        )
+
+    def explain(self, text: object) -> Explanation:
+        """The keywords and terms that put the best label ahead of the second best."""
+        probabilities = self.model.probabilities_of(as_text(text))
+        if not probabilities.any():
+            return Explanation("", 0.0, "", [])
+        label, rival = np.argsort(-probabilities, kind="stable")[:2].tolist()
+        reasons = self.model.reasons(as_text(text), label, rival)
+        reasons.sort(key=lambda reason: -abs(reason.weight))
+        names = self.ranker.labels
+        return Explanation(names[label], float(probabilities[label]), names[rival], reasons)
+
+    def save(self, path: StrPath) -> None:
+        from keyboost import files
+
+        with files.atomic_write(path) as file:
+            write_model(self.model, file)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (pack(self.model), self.jobs)
+
+    def _map(self, texts: list[str], finish: Callable[[Floats], Outcome]) -> Iterator[Outcome]:
+        blocks = split_by_size(texts, BLOCK_CHARACTERS, len(self.model.paths)) if texts else []
+        jobs = self.jobs if self.model.gains_from_threads else 1
+        return map_threads(lambda block: finish(self.model.probabilities(block)), blocks, jobs)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rankings hold no cycles, yet making so many would set off collections of the whole heap."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _check_ranking(top_n: int, min_confidence: float) -> None:
+    check_whole("top_n", top_n, least=1)
+    check_probability("min_confidence", min_confidence)
+
+
+def _restore(data: dict[str, Any], jobs: int | None) -> Classifier:
+    return Classifier(unpack(data), jobs=jobs)

@@ -1,0 +1,73 @@
+"""Texts to the arrays that the engine takes, the same way in training and in prediction."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keyboost.base.arrays import Sparse, widen
+from keyboost.bayes.keywords import RuleTable
+from keyboost.bayes.problem import Fold
+from keyboost.bayes.scoring import damp_rows
+from keyboost.categories.matching import Found
+from keyboost.categories.rules import Rules
+from keyboost.categories.taxonomy import Taxonomy
+from keyboost.models.model import KEYWORD_SEPARATOR
+from keyboost.settings import TextSettings
+from keyboost.text.counting import NormalisedRows, TermCounts, count_terms, normalise_batches
+from keyboost.text.normalising import ROW_END
+from keyboost.text.tokens import Tokenizer
+from keyboost.text.vocabulary import Vocabulary
+
+
+class Reading(NamedTuple):
+    """What some texts hold, before a vocabulary is chosen."""
+
+    term_counts: TermCounts
+    hits: Sparse  # (texts, rules)
+    matched_keywords: NDArray[np.object_]  # (texts,), as a result lists them
+
+
+class Featurizer:
+    def __init__(
+        self, taxonomy: Taxonomy, text: TextSettings, first_match_decides: bool, damp_counts: bool
+    ) -> None:
+        self.tokenizer = Tokenizer(text)
+        self.rules = Rules(taxonomy, first_match_decides, text.segmenter == "whitespace")
+        self.damp_counts = damp_counts
+        targets = np.zeros((len(self.rules.rules), len(self.rules.paths)), bool)
+        for number, rule in enumerate(self.rules.rules):
+            targets[number, rule.labels] = True
+        is_veto = np.array([rule.keyword.veto for rule in self.rules.rules], bool)
+        self.rule_table = RuleTable(targets, is_veto)
+
+    def read(self, texts: Sequence[str], count: bool = True) -> Reading:
+        """Match keywords and, unless only they are needed, count terms."""
+        number_of: dict[Found, int] = defaultdict(itertools.count().__next__)
+        numbers: list[int] = []  # Texts share few combinations of keywords.
+
+        def matched_batches() -> Iterator[NormalisedRows]:
+            for batch in normalise_batches(texts):
+                numbers.extend(map(number_of.__getitem__, self.rules.matcher.find(*batch)))
+                yield batch if count else NormalisedRows(ROW_END * (batch.rows - 1), batch.rows)
+
+        term_counts = count_terms(matched_batches(), self.tokenizer)
+        names = [KEYWORD_SEPARATOR.join(self.rules.names(found)) for found in number_of]
+        rows = np.array(numbers, np.int32)
+        hits = self.rules.hits(list(number_of))[rows]
+        return Reading(term_counts, hits, np.array(names, object)[rows])
+
+    def to_fold(self, reading: Reading, vocabulary: Vocabulary) -> tuple[Fold, float]:
+        """Use up `reading`. Returns its fold, and the sum of its texts' damped lengths."""
+        terms, values = vocabulary.select(reading.term_counts, copy=False)
+        length = float(damp_rows(values).sum()) if self.damp_counts else len(values.indptr) - 1
+        return Fold(terms, values, reading.hits), length
+
+    def keyword_terms(self, vocabulary: Vocabulary) -> Sparse:
+        """Shape (terms, rules): the known terms in each keyword itself."""
+        texts = [rule.keyword.text for rule in self.rules.rules]
+        terms, counts = vocabulary.select(count_terms(normalise_batches(texts), self.tokenizer))
+        return widen(terms, counts[: len(texts)], len(vocabulary)).T  # No text reads as one.

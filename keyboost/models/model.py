@@ -1,0 +1,63 @@
+"""What `Classifier` and the model file need from every kind of model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from keyboost.base.arrays import Floats
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.tree import CategoryPath
+
+KEYWORD_SEPARATOR = "|"  # between the matched keywords of a result's row
+
+
+class Reason(NamedTuple):
+    kind: str  # "keyword", "term" or "prior"
+    text: str
+    weight: float  # log-odds for the label against its rival
+
+
+class Notice(NamedTuple):
+    """A warning that training gave about some categories."""
+
+    labels: tuple[str, ...]
+    message: str
+
+
+class Model(ABC):
+    kind: ClassVar[str]  # its key in storage.KINDS
+    # False for a model that keeps every core busy by itself.
+    gains_from_threads = True
+
+    paths: list[CategoryPath]  # one for each label, sorted
+    notices: Sequence[Notice] = ()
+
+    @abstractmethod
+    def probabilities(self, texts: Sequence[str]) -> Floats:
+        """Shape (texts, labels). A text with no evidence gets a row of zeros.
+
+        It is given one or more texts, a bounded block at a time, maybe from several threads.
+        """
+
+    def probabilities_of(self, text: str) -> Floats:
+        """One row of `probabilities`, for a model that has a quicker way to it."""
+        row: Floats = self.probabilities([text])[0]
+        return row
+
+    def matched_keywords(self, texts: Sequence[str]) -> list[list[str]]:
+        return [[] for _ in texts]
+
+    def reasons(self, text: str, label: int, rival: int) -> list[Reason]:
+        raise KeyboostError(
+            f"a {self.kind} model cannot explain its labels; "
+            "use a single model from keyboost train, or from refine --using linear"
+        )
+
+    @abstractmethod
+    def to_data(self) -> dict[str, Any]:
+        """Dicts, lists, strings, bytes, numbers and numeric arrays. Tuples come back as lists."""
+
+    @classmethod
+    @abstractmethod
+    def from_data(cls, data: dict[str, Any]) -> "Model":
+        """The inverse of `to_data`. Arrays may be read-only."""

@@ -1,0 +1,113 @@
+"""One spelling for each character: lower case, half width, simplified script.
+
+Unicode normalisation of a large corpus takes longer than segmenting it. So each character is
+worked out once, when first seen, and texts go through a table of code points in NumPy.
+"""
+
+import unicodedata
+from codecs import utf_32_le_decode, utf_32_le_encode  # Quicker than looking the codec up by name.
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from keyboost.base.arrays import Ints
+
+# Parts the texts of a batch, which go through every step as one string.
+ROW_END = "\x01"
+
+# Forms of one mark that Unicode keeps apart and that people type for each other.
+SAME_MARKS = str.maketrans("‘’ʼ“”‐‑‒–−・•‧", "'''\"\"-----···")
+VARIATION_SELECTORS = range(0xFE00, 0xFE10)
+# Kana, Han and rare Han: scripts that put no space between words.
+UNSPACED_RANGES = ((0x3041, 0x30FA), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF))
+
+_CODE_POINTS = 0x110000
+_UNSEEN, _RESIZED = 0, 2  # Control codes, which no character is normalised to.
+_normalised = np.zeros(_CODE_POINTS, np.uint32)
+# For normalised text: the character itself if it is of the table's kind, else a space.
+SPACED_LETTERS = np.zeros(_CODE_POINTS, np.uint32)
+UNSPACED_LETTERS = np.zeros(_CODE_POINTS, np.uint32)
+
+
+def to_codes(text: str) -> Ints:
+    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
+
+
+def from_codes(codes: Ints) -> str:
+    return utf_32_le_decode(codes.data)[0]
+
+
+def is_unspaced(character: str) -> bool:
+    return any(first <= ord(character) <= last for first, last in UNSPACED_RANGES)
+
+
+@cache
+def is_spaced_letter(character: str) -> bool:
+    """Whether it can be part of a word in a script that has word boundaries."""
+    return unicodedata.category(character)[0] in "LMN" and not is_unspaced(character)
+
+
+def normalise_text(text: str) -> str:
+    return _normalise(unicodedata.normalize("NFC", text.replace(ROW_END, " ")))
+
+
+def normalise_rows(texts: Sequence[str]) -> str:
+    """Normalise the texts and join them with ROW_END."""
+    joined = ROW_END.join(texts)
+    if joined.count(ROW_END) >= len(texts):
+        joined = ROW_END.join(text.replace(ROW_END, " ") for text in texts)
+    return _normalise(unicodedata.normalize("NFC", joined))
+
+
+def _normalise(text: str) -> str:
+    codes = to_codes(text)
+    normalised = _normalised.take(codes)
+    if np.count_nonzero(normalised) < len(normalised):
+        _learn(set(codes[normalised == _UNSEEN].tolist()))
+        normalised = _normalised.take(codes)
+    result = from_codes(normalised)
+    if chr(_RESIZED) not in result:
+        return result
+    for code in set(codes[normalised == _RESIZED].tolist()):
+        text = text.replace(chr(code), _spelling(chr(code)))
+    return _normalise(text)
+
+
+def _learn(codes: set[int]) -> None:
+    for code in codes:
+        spelling = _spelling(chr(code))
+        if len(spelling) == 1:
+            # + and # stay for C++ and C#; the tokenizer drops them elsewhere.
+            spaced = is_spaced_letter(spelling) or spelling in f"+#{ROW_END}"
+            unspaced = is_unspaced(spelling) or spelling == ROW_END
+            SPACED_LETTERS[ord(spelling)] = ord(spelling if spaced else " ")
+            UNSPACED_LETTERS[ord(spelling)] = ord(spelling if unspaced else " ")
+        # Written last, since other threads take it as the sign that the character is known.
+        _normalised[code] = ord(spelling) if len(spelling) == 1 else _RESIZED
+
+
+def _spelling(character: str) -> str:
+    category = unicodedata.category(character)
+    if character == ROW_END:
+        return character
+    if category == "Cf" or ord(character) in VARIATION_SELECTORS:
+        return ""  # invisible
+    if category in ("Cc", "Cs") or character.isspace():
+        return " "
+    plain = unicodedata.normalize("NFKC", character).casefold().translate(SAME_MARKS)
+    if len(plain) > 1:
+        # Spell out ﬁ, ß and Ⅲ, but not ™ or ½, which would join the word before them.
+        return plain if category[0] == "L" or category == "Nl" else character
+    if not is_unspaced(plain):
+        return plain
+    simplify = _simplifier().convert
+    return str(simplify(simplify(plain)))  # Twice, since 薴 gives 苧, which gives 苎.
+
+
+@cache
+def _simplifier() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")

@@ -1,0 +1,1 @@
+"""The training pipeline, and its scikit-learn estimator."""

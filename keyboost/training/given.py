@@ -1,0 +1,59 @@
+"""The user's own labels, and the texts of the corpus that they belong to."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from keyboost.base.checks import as_text
+from keyboost.base.errors import KeyboostError
+from keyboost.bayes.problem import Given
+from keyboost.categories.sheets import Entry, read_sheet, resolve_label, text_key
+from keyboost.settings import Options
+
+logger = logging.getLogger(__name__)
+
+
+class GivenLabels:
+    def __init__(self, options: Options, labels: Sequence[str]) -> None:
+        """No audited text is trained on. Where one text has two labels, the later stands."""
+        entries = _entries(options)
+        left_out = {"", *(text_key(entry.text) for entry in entries if entry.is_audit)}
+        entries = [entry for entry in entries if text_key(entry.text) not in left_out]
+        if options.labels is not None and not entries:
+            raise KeyboostError(
+                "the given labels hold nothing to train on; fill in the column 'label' "
+                "of some rows whose purpose is not 'audit'"
+            )
+        number_of = {label: number for number, label in enumerate(labels)}
+        typed = dict.fromkeys(entry.label for entry in entries)
+        meant = {label: number_of[resolve_label(label, number_of)] for label in typed}
+        self._label_of = {text_key(entry.text): meant[entry.label] for entry in entries}
+        self._entry_of = {text_key(entry.text): entry for entry in entries}
+
+    def missing_from(self, corpus: Sequence[str]) -> list[str]:
+        """The labelled texts that the corpus lacks, which training takes as well."""
+        if not self._entry_of:
+            return []
+        present = self._entry_of.keys() & map(text_key, corpus)
+        missing = [entry for key, entry in self._entry_of.items() if key not in present]
+        logger.info(f"Given labels: {len(present):,} in the corpus, {len(missing):,} beside it")
+        if strays := [entry.text for entry in missing if entry.row]:
+            logger.warning(
+                f"{len(strays):,} rows of a review sheet are not in the corpus, such as "
+                f"{strays[0][:40]!r}; check that review and train take the same text columns"
+            )
+        return [entry.text for entry in missing]
+
+    def among(self, texts: Sequence[str]) -> Given:
+        if not self._label_of:
+            return Given()
+        labels = np.array([self._label_of.get(text_key(text), -1) for text in texts], np.intp)
+        return Given(np.flatnonzero(labels >= 0), labels[labels >= 0])
+
+
+def _entries(options: Options) -> list[Entry]:
+    if isinstance(options.labels, Mapping):
+        entries = (Entry(as_text(text), as_text(label)) for text, label in options.labels.items())
+        return [entry for entry in entries if entry.label]
+    return [entry for path in options.sheets() for entry in read_sheet(path)]

@@ -1,0 +1,96 @@
+"""--encoder, with the smallest public encoder that can tell topics apart."""
+
+import json
+import shutil
+import sqlite3
+
+import numpy as np
+import pytest
+
+import keyboost
+
+pytest.importorskip("sentence_transformers", reason="needs the extra 'neural'")
+
+from keyboost.vectors.encoder import Encoder
+
+KEYWORDS = {"food": ["recipe"], "sport": ["football"], "space": ["astronomy"]}
+TOPICS = {
+    "food": "a recipe for apple pie|easy soup recipe|roast the chicken with garlic|"
+    "how long to boil pasta|bake bread at home|fried rice and eggs",
+    "sport": "football season opens|women's football final|the striker scored twice|"
+    "tennis champion retires|coach praises his goalkeeper|basketball playoffs tonight",
+    "space": "a telescope sees distant galaxies|the moons of Jupiter|black holes collide|"
+    "a comet passes the sun|new planet orbits a star|how the nebula formed",
+}
+TEXTS = [text for texts in TOPICS.values() for text in texts.split("|")]
+GOLD = [label for label in TOPICS for _ in range(6)]
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache/keyboost/embeddings.sqlite"
+
+
+@pytest.fixture(scope="module")
+def folder(public_encoder, tmp_path_factory):
+    encoder = Encoder(public_encoder)
+    path = tmp_path_factory.mktemp("encoder")
+    encoder._model.save(str(path))
+    return path
+
+
+def test_meaning_labels_texts_that_share_no_word_even_where_no_keyword_occurs(folder):
+    predicted = keyboost.train(KEYWORDS, [*TEXTS, "", "?!"], encoder=folder).predictions().predicted
+    assert predicted[-2:] == ["", ""]
+    assert np.mean(np.array(predicted[:-2]) == GOLD) > 0.75
+    assert predicted[12:18].count("space") >= 4
+    assert "space" not in keyboost.train(KEYWORDS, TEXTS).predictions().predicted
+
+
+def test_the_saved_model_predicts_the_same_in_a_new_process(folder, python, tmp_path):
+    classifier = keyboost.train(KEYWORDS, TEXTS, encoder=folder).classifier
+    classifier.save(tmp_path / "model.pkl")
+    texts = ["Saturn's rings", "grilled salmon"]
+    model = "__import__('keyboost').Classifier('model.pkl')"
+    script = f"print({model}.predict_proba({texts}).tolist())"
+    reloaded = json.loads(python("-c", script).out)
+    np.testing.assert_allclose(reloaded, classifier.predict_proba(texts), atol=1e-5)
+    assert [classifier.predict_text(text)[0][0] for text in texts] == ["space", "food"]
+    assert classifier.explain(texts[0]).reasons[0].kind == "encoder"
+
+
+def test_a_second_run_embeds_only_what_is_new(folder, cache, monkeypatch):
+    keyboost.train(KEYWORDS, TEXTS, encoder=folder)
+    embedded, embed = [], Encoder.embed
+    monkeypatch.setattr(
+        Encoder, "embed", lambda self, texts: embedded.extend(texts) or embed(self, texts)
+    )
+    keyboost.train({**KEYWORDS, "food": ["recipe", "soup"]}, TEXTS, encoder=folder)
+    assert embedded[1:] == ["soup"]  # after the probe
+    assert b"apple pie" not in cache.read_bytes()
+
+
+def test_a_changed_encoder_is_noticed(folder, cache, tmp_path, refusal):
+    own = shutil.copytree(folder, tmp_path / "own")
+    keyboost.train(KEYWORDS, TEXTS, encoder=own).classifier.save(tmp_path / "model.pkl")
+    encoder = Encoder(str(own))
+    next(encoder._model.parameters()).data.neg_()
+    encoder._model.save(str(tmp_path / "other"))
+    shutil.rmtree(own)
+    shutil.move(tmp_path / "other", own)
+
+    assert "has changed" in refusal(keyboost.Classifier, tmp_path / "model.pkl")
+    keyboost.train(KEYWORDS, TEXTS, encoder=own)
+    [(stored,)] = sqlite3.connect(cache).execute("SELECT count(*) FROM embeddings")
+    assert stored == 2 * (len(TEXTS) + len(KEYWORDS))
+
+
+def test_an_encoder_that_brings_code_is_refused_and_none_runs(folder, tmp_path, refusal):
+    own = shutil.copytree(folder, tmp_path / "own")
+    (own / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nclass Module: ...")
+    modules = json.loads((own / "modules.json").read_text())
+    modules[0]["type"] = "custom.Module"
+    (own / "modules.json").write_text(json.dumps(modules))
+    assert "cannot load" in refusal(keyboost.train, KEYWORDS, TEXTS, encoder=own)
+    assert not (tmp_path / "ran").exists()
