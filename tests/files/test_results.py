@@ -71,7 +71,7 @@ def test_any_format_goes_to_any_other(tmp_path, source, target):
     assert [result.corpus.table.column(n) for n in (1, 2, 3)] == [
         *map(list, zip(*rows, strict=True))
     ]
-    assert (result.predicted, result.confidence) == (["体育", ""], [0.9877, 0])
+    assert (result.predicted, result.confidence) == (["体育", ""], [0.9877, 0.5])
     assert (result.runner_up, result.matched_keywords) == (["财经", ""], ["国足|获胜", ""])
 
 
