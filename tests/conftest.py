@@ -39,6 +39,11 @@ class Outcome(NamedTuple):
         return message
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _checksums_outside_the_home_folder(tmp_path_factory):
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(scope="session")
 def repository():
     return REPOSITORY

@@ -62,6 +62,14 @@ def add_min_confidence(parser: ArgumentParser) -> None:
     )
 
 
+def add_force(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="let an output replace a file that keyboost did not write, or that you have edited",
+    )
+
+
 def add_jobs(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", type=int, metavar="N", help="threads; default: the cores, up to 4"

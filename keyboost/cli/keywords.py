@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--topics", type=int, metavar="N", help=f"topics to draft; default: {DEFAULT_TOPICS}")
     add("--leaves-only", action="store_true", help="as for keyboost train")
     arguments.add_jobs(parser)
+    arguments.add_force(parser)
     arguments.add_reading(parser)
     arguments.add_text(parser)
 
@@ -44,6 +45,7 @@ def run(args: Namespace) -> None:
     if args.keywords is not None and args.topics is not None:
         raise KeyboostError("--topics drafts a keyword file from CORPUS alone; leave out KEYWORDS")
     files.check_paths([args.keywords, args.corpus, args.stop_words, args.user_dict], [args.output])
+    files.check_replaceable(args.output, files.KEYWORD_FILE, args.force)
     reading, settings = arguments.read_options(args), arguments.training_settings(args)
 
     if args.keywords is None:

@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     arguments.add_min_confidence(parser)
     arguments.add_jobs(parser)
+    arguments.add_force(parser)
     arguments.add_reading(parser)
 
 
@@ -67,13 +68,15 @@ def run(args: Namespace) -> None:
     from keyboost import files
 
     source, reading = "-" if args.input is None else args.input, arguments.read_options(args)
-    files.check_paths([source, args.model, *args.others], [args.output])
+    files.check_paths([source, args.model, *args.others], [args.output or "-"])
     if prints_rankings:
         for batch in files.stream_corpus(source, reading):
             rankings = classifier.predict_texts(batch.texts, top_n, args.min_confidence)
             _print_rankings(classifier, batch.texts, rankings, args.explain)
     else:
-        classifier.label_file(source, args.output or "-", args.min_confidence, reading)
+        classifier.label_file(
+            source, args.output or "-", args.min_confidence, reading, force=args.force
+        )
 
 
 def _print_rankings(

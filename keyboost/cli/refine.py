@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--cv", type=int, metavar="K", help="cross-validate in K folds")
     add("--seed", type=int, metavar="N", help="default: 0")
     arguments.add_jobs(parser)
+    arguments.add_force(parser)
     arguments.add_reading(parser)
     arguments.add_text(parser)
 
@@ -60,6 +61,7 @@ def run(args: Namespace) -> None:
         test=args.test,
         test_gold_column=args.test_gold_column,
         cv=args.cv,
+        force=args.force,
         progress=not args.quiet,
         **{name: getattr(args, name) for name in SETTINGS if getattr(args, name) is not None},
     )

@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--errors", metavar="FILE", help="write each wrong row to a table")
     add("--html", metavar="FILE", help="write one page with charts, words and examples")
     add("--model", metavar="MODEL", help="for --html and --errors; default: the latest run's")
+    arguments.add_force(parser)
     arguments.add_reading(parser)
 
 
@@ -45,6 +46,9 @@ def run(args: Namespace) -> None:
     path, model, reading = find_run(args.result, args.model, of_result)
     outputs = [args.errors, args.html]
     files.check_paths([path, model, args.gold, args.audit, args.against], outputs)
+    errors_table = files.table_kind("a table of errors", ("row", "text", "gold", "predicted"))
+    files.check_replaceable(args.errors, errors_table, args.force)
+    files.check_replaceable(args.html, files.PAGE, args.force)
     logger.info("Result: %s", path)
 
     report = build_report(

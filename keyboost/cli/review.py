@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     ):
         add(name, type=int, default=default, metavar="N", help=f"{what}; default: {default}")
     add("--model", metavar="MODEL", help="needed for a text result; default: the latest run's")
+    arguments.add_force(parser)
     arguments.add_reading(parser)
 
 
@@ -27,18 +28,18 @@ def run(args: Namespace) -> None:
     from keyboost import files
     from keyboost.categories.sheets import AUDIT
     from keyboost.cli.latest import find_run
-    from keyboost.insight.review import check_unfilled, choose_rows, write_sheet
+    from keyboost.insight.review import SHEET, choose_rows, write_sheet
     from keyboost.models.classifier import Classifier
 
     path, model, reading = find_run(args.result, args.model, arguments.read_options(args))
     files.check_paths([path, model], [args.sheet])
-    check_unfilled(args.sheet)
+    files.check_replaceable(args.sheet, SHEET, args.force)
     result = files.read_result(path, reading)
     classifier = Classifier(model) if model else None
 
     rows = choose_rows(result, classifier, args.rows, args.audit, args.seed)
     seen = {*result.predicted, *(result.runner_up or ())} - {""}
-    write_sheet(args.sheet, rows, classifier.labels if classifier else sorted(seen))
+    write_sheet(args.sheet, rows, classifier.labels if classifier else sorted(seen), args.force)
     audited = sum(row.purpose == AUDIT for row in rows)
     logger.info(
         f"Sheet: {args.sheet} ({len(rows) - audited:,} rows to review, {audited:,} to audit)\n"

@@ -47,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--device", help="where the encoder runs; default: a GPU if there is one")
     arguments.add_min_confidence(parser)
     arguments.add_jobs(parser)
+    arguments.add_force(parser)
     arguments.add_reading(parser)
     arguments.add_text(parser)
     arguments.add_method(parser)
@@ -63,7 +64,7 @@ def run(args: Namespace) -> None:
         )
     reading, settings = arguments.read_options(args), arguments.training_settings(args)
     paths = (args.keywords, args.corpus, args.result, args.model)
-    training = train_files(*paths, reading=reading, **settings)
+    training = train_files(*paths, reading=reading, force=args.force, **settings)
     if args.result != "-":
         remember(Run(args.result, args.model, training.result_reading))
 

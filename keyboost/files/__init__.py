@@ -5,6 +5,15 @@ from keyboost.files.corpus import Corpus, read_corpus, read_labels, stream_corpu
 from keyboost.files.decoding import read_text
 from keyboost.files.formats import read_table, table_format, write_table
 from keyboost.files.options import ReadOptions
+from keyboost.files.outputs import (
+    KEYWORD_FILE,
+    MODEL,
+    PAGE,
+    OutputKind,
+    check_replaceable,
+    result_kind,
+    table_kind,
+)
 from keyboost.files.paths import StrPath, check_paths
 from keyboost.files.result import (
     NotAResultError,
@@ -18,8 +27,12 @@ from keyboost.files.result import (
 from keyboost.files.table import Table
 
 __all__ = [
+    "KEYWORD_FILE",
+    "MODEL",
+    "PAGE",
     "Corpus",
     "NotAResultError",
+    "OutputKind",
     "Predictions",
     "ReadOptions",
     "Result",
@@ -28,14 +41,17 @@ __all__ = [
     "atomic_write",
     "check_fits",
     "check_paths",
+    "check_replaceable",
     "read_corpus",
     "read_labels",
     "read_result",
     "read_table",
     "read_text",
     "reading_of_result",
+    "result_kind",
     "stream_corpus",
     "table_format",
+    "table_kind",
     "write_result",
     "write_table",
     "write_text",

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from keyboost.base.errors import KeyboostError
-from keyboost.files.paths import StrPath, follow_links, is_device, is_gzipped, is_standard_stream
+from keyboost.files import checksums
+from keyboost.files.paths import StrPath, follow_links, is_device, is_gzipped, is_standard_output
 
 GZIP_LEVEL = 6  # The gzip command's own default; Python's 9 is much slower for little gain.
 
@@ -33,7 +34,7 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
 
 @contextmanager
 def open_output(path: StrPath) -> Iterator[BinaryIO]:
-    """Like `atomic_write`, and packed if the name ends in `.gz`."""
+    """Like `atomic_write`, but compress a `.gz` file, and record the checksum."""
     with atomic_write(path) as file:
         if is_gzipped(path):
             # With no name and no time in the header, equal content gives equal bytes.
@@ -41,6 +42,8 @@ def open_output(path: StrPath) -> Iterator[BinaryIO]:
                 yield cast(BinaryIO, packed)
         else:
             yield file
+    if not is_standard_output(path) and Path(path).is_file():
+        checksums.record(path)
 
 
 def write_text(path: StrPath, text: str) -> None:
@@ -54,7 +57,7 @@ def to_utf8(text: str) -> bytes:
 
 
 def _open(path: StrPath) -> AbstractContextManager[BinaryIO]:
-    if is_standard_stream(path) or os.fspath(path) in ("/dev/stdout", "/dev/fd/1"):
+    if is_standard_output(path):
         return _standard_output()  # Opening it again would empty a file that `>>` appends to.
     if is_device(Path(path)):
         return Path(path).open("wb")

@@ -58,6 +58,15 @@ def read_blocks(path: StrPath, encoding: str | None) -> Iterator[str]:
         yield unfinished + "\n"
 
 
+def read_start(path: StrPath, size: int = limits.BATCH_SIZE, lines: int = 1) -> bytes:
+    """The first lines of a file, cut off at `size` bytes."""
+    start = bytearray()
+    with reading(path), _open(path) as file:
+        for _ in range(lines):
+            start += file.readline(size - len(start))
+    return bytes(start)
+
+
 def check_gzip_size(path: StrPath) -> None:
     """Refuse a gzipped file that is too large to hold, without holding any of it."""
     if is_gzipped(path) and Path(path).is_file():

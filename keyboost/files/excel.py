@@ -8,6 +8,7 @@ import re
 import shutil
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from decimal import Decimal
@@ -70,6 +71,16 @@ def write(
             with suppress(Exception):
                 unfinished.close()
         raise
+
+
+def is_as_written(path: StrPath) -> bool:
+    """Whether keyboost was the last to save the workbook. Other programs store the current time."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("docProps/core.xml") as properties:
+            content = properties.read(limits.BATCH_SIZE)
+    except (zipfile.BadZipFile, KeyError, zlib.error):
+        return False
+    return f"{FIXED_DATE.isoformat()}Z</dcterms:modified>".encode() in content
 
 
 def check_fits(header: Sequence[str], rows: Iterable[Row]) -> None:

@@ -1,8 +1,12 @@
 """What a path stands for, and the checks made on paths before any work starts."""
 
 import os
+import stat
+import sys
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
+from typing import Any, TextIO
 
 from keyboost.base.errors import KeyboostError
 
@@ -11,6 +15,10 @@ StrPath = str | os.PathLike[str]
 
 def is_standard_stream(path: StrPath) -> bool:
     return os.fspath(path) == "-"
+
+
+def is_standard_output(path: StrPath) -> bool:
+    return os.fspath(path) in ("-", "/dev/stdout", "/dev/fd/1")
 
 
 def is_gzipped(path: StrPath) -> bool:
@@ -57,13 +65,15 @@ def _is_document(path: Path, folder: Path) -> bool:
 
 def check_paths(inputs: Iterable[StrPath | None], outputs: Iterable[StrPath | None]) -> None:
     """Refuse a missing input, an output that cannot be written, and one that would destroy data."""
-    sources = [Path(name) for name in _names(inputs)]
+    input_names, output_names = _names(inputs), _names(outputs)
+    sources = [Path(name) for name in input_names if not is_standard_stream(name)]
     targets: list[Path] = []
     try:
         for source in sources:
             if not source.exists():
                 raise KeyboostError(f"{source} does not exist; check the path")
-        for name in _names(outputs):
+        _check_redirections(input_names, output_names)
+        for name in filterfalse(is_standard_output, output_names):
             target = Path(name)
             if target.is_dir() or name.endswith(("/", os.sep)):
                 raise KeyboostError(f"the output {name} is a folder; give the name of a file")
@@ -82,7 +92,32 @@ def _names(paths: Iterable[StrPath | None]) -> list[str]:
     names = [os.fspath(path) for path in given]
     if "" in names:
         raise KeyboostError("a path is empty; give the name of a file")
-    return [name for name in names if not is_standard_stream(name)]
+    return names
+
+
+def _check_redirections(inputs: list[str], outputs: list[str]) -> None:
+    """With `<` or `>>`, a standard stream is a file too, and may be one of the named files."""
+    for target in outputs:
+        written = _identity(sys.stdout if is_standard_output(target) else target)
+        for source in inputs if written else ():
+            if not (is_standard_stream(source) or is_standard_output(target)):
+                continue
+            names: list[Any] = folder_documents(Path(source)) if is_folder(source) else [source]
+            if written in map(_identity, [sys.stdin] if is_standard_stream(source) else names):
+                output = "standard output" if is_standard_output(target) else f"the output {target}"
+                raise KeyboostError(
+                    f"{output} is a file that is being read as {source_name(source)}; "
+                    "choose another path"
+                )
+
+
+def _identity(file: StrPath | TextIO) -> tuple[int, int] | None:
+    """What identifies a regular file. A pipe, a terminal or a missing file gives None."""
+    try:
+        status = os.stat(file if isinstance(file, str | os.PathLike) else file.fileno())  # noqa: PTH116
+    except (OSError, ValueError, AttributeError):  # A notebook's streams have no descriptor.
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def _check_apart(target: Path, sources: list[Path], other_targets: list[Path]) -> None:

@@ -33,6 +33,9 @@ class Predictions:
     confidence: Sequence[float]
     runner_up: Sequence[str]
     matched_keywords: Sequence[str]
+    # With `top_n`, each row's best labels and their probabilities. A row may have fewer.
+    top: Sequence[Sequence[tuple[str, float]]] | None = None
+    top_n: int = 0
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Choosing the rows that are most worth labelling by hand, and a random sample to audit."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from keyboost.base.arrays import Floats, Ints, Sparse
 from keyboost.base.checks import check_whole
 from keyboost.base.errors import KeyboostError
 from keyboost.bayes.scoring import TINY, damp
-from keyboost.categories.sheets import AUDIT, MOST_CHARACTERS, REVIEW, read_sheet, text_key
+from keyboost.categories.sheets import AUDIT, MOST_CHARACTERS, REVIEW, text_key
 from keyboost.files import Result, StrPath
 from keyboost.files.result import CONFIDENCE_DECIMALS
 from keyboost.models.classifier import Classifier
@@ -29,6 +28,10 @@ NARROW_SHARE = 2 / 3
 # Candidates are compared with a random sample of the corpus, by the start of each text.
 MOST_COMPARISONS = 18_000_000
 COMPARED_CHARACTERS = 1_000
+
+SHEET = files.table_kind(
+    "a blank review sheet", ("row", "purpose", "text"), blank_columns=["label"]
+)
 
 
 class SheetRow(NamedTuple):
@@ -86,21 +89,11 @@ def choose_rows(
     ]
 
 
-def check_unfilled(path: StrPath) -> None:
-    """Refuse to replace a file that may hold the user's work."""
-    try:
-        is_expendable = not Path(path).is_file() or (
-            tuple(files.read_table(path).header) == SheetRow._fields and not read_sheet(path)
-        )
-    except KeyboostError:
-        is_expendable = False
-    if not is_expendable:
-        raise KeyboostError(f"{path} exists and is not a blank sheet; choose another path")
-
-
-def write_sheet(path: StrPath, rows: Sequence[SheetRow], labels: Sequence[str]) -> None:
+def write_sheet(
+    path: StrPath, rows: Sequence[SheetRow], labels: Sequence[str], force: bool = False
+) -> None:
     """In xlsx, `labels` fill a drop-down."""
-    check_unfilled(path)
+    files.check_replaceable(path, SHEET, force)
     files.write_table(path, SheetRow._fields, rows, {"label": labels})
 
 

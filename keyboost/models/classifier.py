@@ -84,17 +84,32 @@ class Classifier:
         return np.concatenate([np.zeros((0, len(self.model.paths))), *blocks])
 
     def label(
-        self, texts: Iterable[object], min_confidence: float = 0.0, with_keywords: bool = True
+        self,
+        texts: Iterable[object],
+        min_confidence: float = 0.0,
+        with_keywords: bool = True,
+        *,
+        top_n: int | None = None,
     ) -> Predictions:
-        """The four columns that a result file adds."""
-        check_probability("min_confidence", min_confidence)
+        """The four columns that a result file adds, and with `top_n` the best labels too."""
+        _check_ranking(1 if top_n is None else top_n, min_confidence)
         rows = as_texts(texts)
-        blocks = list(self._map(rows, lambda p: self.ranker.decide(p, min_confidence)))
+
+        def finish(probabilities: Floats) -> tuple[Decisions, list[Ranking]]:
+            top = self.ranker.top(probabilities, top_n, min_confidence) if top_n else []
+            return self.ranker.decide(probabilities, min_confidence), top
+
+        outcomes = list(self._map(rows, finish))
+        blocks = [decided for decided, _ in outcomes]
         blocks = blocks or [self.ranker.decide(np.zeros((0, len(self.model.paths))), 0)]
         decisions = Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
         keywords: Sequence[Sequence[str]]
         keywords = self.model.matched_keywords(rows) if with_keywords and rows else [()] * len(rows)
-        return self.predictions(decisions, list(map(KEYWORD_SEPARATOR.join, keywords)))
+        predictions = self.predictions(decisions, list(map(KEYWORD_SEPARATOR.join, keywords)))
+        if top_n:
+            predictions.top = [ranking for _, top in outcomes for ranking in top]
+            predictions.top_n = min(top_n, len(self.labels))
+        return predictions
 
     def label_file(
         self,
@@ -102,14 +117,25 @@ class Classifier:
         result: StrPath,
         min_confidence: float = 0.0,
         reading: ReadOptions | None = None,
+        *,
+        top_n: int | None = None,
+        force: bool = False,
     ) -> None:
-        """Label a corpus of any length in constant memory. "-" is standard input or output."""
+        """Label a corpus of any length in constant memory. "-" is standard input or output.
+
+        `top_n` adds columns with each row's best labels and their probabilities. `force` lets the
+        result replace a file that is not an earlier, unedited result.
+        """
         from keyboost import files
 
         files.check_paths([corpus], [result])
+        files.check_replaceable(result, files.result_kind(self.labels, corpus), force)
         is_table = files.table_format(result) is not None
         batches = files.stream_corpus(corpus, reading or files.ReadOptions())
-        labelled = ((batch, self.label(batch.texts, min_confidence, is_table)) for batch in batches)
+        labelled = (
+            (batch, self.label(batch.texts, min_confidence, is_table, top_n=top_n))
+            for batch in batches
+        )
         files.write_result(result, labelled)
 
     def restore(self, result: Result) -> Result:
@@ -146,9 +172,11 @@ class Classifier:
         names = self.ranker.labels
         return Explanation(names[label], float(probabilities[label]), names[rival], reasons)
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the model file. `force` lets it replace a file that is not a keyboost model."""
         from keyboost import files
 
+        files.check_replaceable(path, files.MODEL, force)
         with files.atomic_write(path) as file:
             write_model(self.model, file)
 

@@ -37,6 +37,7 @@ def refine_files(
     test: StrPath | None = None,
     test_gold_column: str | None = None,
     cv: int | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> Outcome:
     """Learn from a training result, or `from_gold` from any table's gold column.
@@ -47,6 +48,7 @@ def refine_files(
     labels = settings.pop("labels", None)
     inputs = [labelled, teacher, test, *map(settings.get, FILE_SETTINGS)]
     files.check_paths([*inputs, *Options(labels=labels).sheets()], [model])
+    files.check_replaceable(model, files.MODEL, force)
     refine_options(settings)  # A mistake in them is reported before any work.
     if cv is not None:
         check_whole("--cv", cv, least=2)
@@ -67,7 +69,7 @@ def refine_files(
         **settings,
     )
     classifier = refinement.classifier
-    classifier.save(model)
+    classifier.save(model, force=force)
 
     test_scores = None
     if held_out:

@@ -6,6 +6,7 @@ from typing import Any
 
 from keyboost import files
 from keyboost.categories.taxonomy import load_taxonomy
+from keyboost.categories.tree import label_of
 from keyboost.files import ReadOptions, StrPath
 from keyboost.models.storage import write_model
 from keyboost.settings import DEFAULT_ITERS, Options
@@ -20,6 +21,7 @@ def train_files(
     max_iters: int = DEFAULT_ITERS,
     *,
     reading: ReadOptions | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> Training:
     """Label `corpus` into `result`, and save the model if it has a path.
@@ -31,6 +33,9 @@ def train_files(
     inputs = [keywords, corpus, options.stop_words, options.user_dict, *options.sheets()]
     files.check_paths(inputs, [result, model])
     taxonomy = load_taxonomy(keywords, options.leaves_only)
+    names = set(map(label_of, taxonomy.keywords))
+    files.check_replaceable(result, files.result_kind(names, corpus), force)
+    files.check_replaceable(model, files.MODEL, force)
     documents = files.read_corpus(corpus, reading or ReadOptions())
     files.check_fits(result, documents)
 

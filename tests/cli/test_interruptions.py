@@ -25,7 +25,7 @@ def run_with(request, python, save, sample, sample_model):
 
     def run_with(trouble):
         script = f"import sys\nfrom keyboost.cli import run\n{trouble}\nsys.exit(run())"
-        outcome = python("-B", "-c", script, request.param, *arguments, "--quiet")
+        outcome = python("-B", "-c", script, request.param, *arguments, "--quiet", "--force")
         assert [path.read_bytes() for path in earlier] == [b"earlier"] * 2
         return outcome
 

@@ -93,7 +93,7 @@ def test_only_a_blank_sheet_is_replaced(result, command, save):
         save("corpus.csv", "text,label\nhello,\n"),
     ):
         before = files.read_text(path)
-        assert "not a blank sheet" in command("review", "out.csv", path).error()
+        assert "--force" in command("review", "out.csv", path).error()
         assert files.read_text(path) == before
 
 
