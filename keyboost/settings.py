@@ -22,7 +22,7 @@ LabelSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | M
 
 @dataclass(frozen=True)
 class TextSettings:
-    """How a text becomes terms. They travel in the model."""
+    """How a text becomes terms. They are saved with the model."""
 
     features: str = "both"
     segmentation: str = "fine"
@@ -31,10 +31,14 @@ class TextSettings:
     min_token_length: int = 1
     stop_words: tuple[str, ...] = ()
     user_words: tuple[tuple[str, int | None], ...] = ()  # each with its frequency, if given
+    # Set only in models of format 1, which must answer as they did. They keep long numbers and
+    # references such as &amp;, and match keywords by the older, more literal rules.
+    legacy: bool = False
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "TextSettings":
         """The inverse of `dataclasses.asdict`, after the model file has turned tuples to lists."""
+        data = {"legacy": True, **data}  # Format 1 has no such field.
         user_words = tuple(map(tuple, data["user_words"]))
         return cls(**{**data, "stop_words": tuple(data["stop_words"]), "user_words": user_words})
 

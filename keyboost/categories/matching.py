@@ -1,77 +1,112 @@
-"""Finding keywords in normalised text, however a segmenter would cut it."""
+"""Finding keywords in normalised text, however a segmenter would split it."""
 
 import re
 from collections import defaultdict
+from typing import Any
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from keyboost.categories.taxonomy import Keyword
-from keyboost.text.normalising import ROW_END, is_spaced_letter, normalise_text
+from keyboost.categories.keyword import Keyword
+from keyboost.categories.patterns import letter_test, pattern_of
+from keyboost.text.normalising import CAPITAL, ROW_END, is_unspaced, mark_capitals, normalise_text
 
-Found = tuple[int, ...]  # numbers of keywords, in the order of the text
+Found = tuple[int, ...]  # The indices of the keywords found, in the order of the text.
+Span = tuple[int, int, int]  # The start and end of a match, and the index of its keyword.
 
-ROW_END_SPELLING = 0  # Matches come in the order of their ends, so it tells the rows apart.
+ROW_END_INDEX = 0  # Matches come in the order of their ends, so ROW_END tells the rows apart.
 # The fastest automaton takes a kilobyte for each character of the keywords.
 MOST_FOR_DFA = 2_000
-EXTRA_SPACES = re.compile("  +")
 SPACE_IN_CHINESE = re.compile("(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])")
 # What makes C a different word in C++11 and C#, but leaves NBA itself in the hashtag #NBA#.
 SIGN_ENDING = re.compile(r"(?:\+\+|(?<![a-z0-9].)#)(?![a-z])")
 
 
 class KeywordMatcher:
-    def __init__(self, keywords: list[Keyword], presegmented: bool = False) -> None:
-        """With `presegmented`, spaces between Chinese characters are skipped."""
+    """Finds all the keywords in one pass over a text.
+
+    Args:
+        keywords: What to look for. A match is reported as an index into this list.
+        presegmented: Whether to ignore spaces between Chinese characters.
+        legacy: Whether to match as models of format 1 do; see `TextSettings.legacy`.
+
+    >>> KeywordMatcher([Keyword("long term"), Keyword("A股")]).find("a 股 is long-term")
+    [(1, 0)]
+    """
+
+    def __init__(
+        self, keywords: list[Keyword], presegmented: bool = False, legacy: bool = False
+    ) -> None:
         self._presegmented = presegmented
+        self._is_letter = letter_test(legacy)
         self._vetoes = {number for number, keyword in enumerate(keywords) if keyword.veto}
-        # For each spelling, its keywords, and whether each needs a boundary before and after.
-        spellings: dict[str, list[tuple[int, bool, bool]]] = defaultdict(list, {ROW_END: []})
-        self._has_phrases = any(" " in normalise_text(keyword.text) for keyword in keywords)
+        self._lengths = []
+        # For each string in the automaton, the keywords that start with it and what they need.
+        candidates: dict[str, list[Any]] = defaultdict(list, {ROW_END: []})
         for number, keyword in enumerate(keywords):
-            if text := self._closed_up(normalise_text(keyword.text)).strip():
-                ends_word = is_spaced_letter(text[-1]) and not keyword.prefix
-                spellings[text].append((number, is_spaced_letter(text[0]), ends_word))
-        self._keywords_of = list(spellings.values())
+            text = self._joined(" ".join(normalise_text(keyword.text, legacy).split()))
+            self._lengths.append(len(text))
+            if text:
+                beginnings, regex, *needs = pattern_of(keyword, text, legacy)
+                for beginning in beginnings:
+                    candidates[beginning].append((number, regex and re.compile(regex), *needs))
+        self._candidates = list(candidates.values())
         self._automaton = AhoCorasick(
-            list(spellings),
-            implementation=Implementation.DFA if len(spellings) < MOST_FOR_DFA else None,
+            list(candidates),
+            implementation=Implementation.DFA if len(candidates) < MOST_FOR_DFA else None,
         )
 
-    def find(self, normalised: str, rows: int = 1) -> list[Found]:
-        """The keywords in each row of `normalised`."""
-        text = self._closed_up(normalised) + ROW_END  # text[-1] and text[end] are then no letters
+    def find(self, normalised: str, rows: int = 1, original: str = "") -> list[Found]:
+        """The keywords in each row of a batch.
+
+        Args:
+            normalised: The normalised texts, joined by ROW_END.
+            rows: How many texts there are.
+            original: The same before normalising, which a keyword in capitals such as IT needs.
+        """
+        text = self._joined(normalised) + ROW_END  # So text[-1] and text[end] are no letters.
+        is_letter, marked = self._is_letter, ""
         found: list[Found] = []
-        spans: list[tuple[int, int, int]] = []
-        for spelling, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
-            if spelling == ROW_END_SPELLING:
+        spans: list[Span] = []
+        for index, start, stop in self._automaton.find_matches_as_indexes(text, overlapping=True):
+            if index == ROW_END_INDEX:
                 found.append(self._longest(spans) if spans else ())
                 spans.clear()
                 continue
-            for keyword, starts_word, ends_word in self._keywords_of[spelling]:
-                if starts_word and is_spaced_letter(text[start - 1]):
+            for keyword, regex, starts_word, ends_word, capitals in self._candidates[index]:
+                if starts_word and is_letter(text[start - 1]):
                     continue
-                if ends_word and (is_spaced_letter(text[end]) or SIGN_ENDING.match(text, end)):
+                end = stop
+                if regex:
+                    if not (whole := regex.match(text, start)):
+                        continue
+                    end = whole.end()
+                if ends_word and (is_letter(text[end]) or SIGN_ENDING.match(text, end)):
                     continue
+                if capitals and not (is_unspaced(text[start - 1]) or is_unspaced(text[end])):
+                    # Next to Chinese, as in led灯, it is not the English word in any case.
+                    marked = marked or self._joined(mark_capitals(original or normalised))
+                    if not all(CAPITAL * len(word) in marked[start:end] for word in capitals):
+                        continue
                 spans.append((start, end, keyword))
         assert len(found) == rows
         return found
 
-    def _longest(self, spans: list[tuple[int, int, int]]) -> Found:
+    def _longest(self, spans: list[Span]) -> Found:
         """Of overlapping matches keep the longest, then the first. A veto displaces nothing."""
         if len(spans) == 1:
             return (spans[0][2],)
         spans.sort()
-        reach = 0
+        previous_end = 0
         for start, end, _ in spans:
-            if start < reach:
+            if start < previous_end:
                 break
-            reach = end
+            previous_end = end
         else:
             return tuple([keyword for _, _, keyword in spans])
 
-        owner: dict[int, tuple[int, int]] = {}  # the span that holds each position
+        owner: dict[int, tuple[int, int]] = {}  # The match that covers each position.
         kept = []
-        for start, end, keyword in sorted(spans, key=lambda span: span[0] - span[1]):
+        for start, end, keyword in sorted(spans, key=lambda span: -self._lengths[span[2]]):
             span, positions = (start, end), range(start, end)
             if all(owner.get(position, span) == span for position in positions):
                 kept.append((start, keyword))
@@ -79,7 +114,5 @@ class KeywordMatcher:
                     owner.update(dict.fromkeys(positions, span))
         return tuple(keyword for _, keyword in sorted(kept))
 
-    def _closed_up(self, normalised: str) -> str:
-        if self._presegmented:
-            normalised = SPACE_IN_CHINESE.sub("", normalised)
-        return EXTRA_SPACES.sub(" ", normalised) if self._has_phrases else normalised
+    def _joined(self, normalised: str) -> str:
+        return SPACE_IN_CHINESE.sub("", normalised) if self._presegmented else normalised

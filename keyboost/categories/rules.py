@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ import scipy
 
 from keyboost.base.arrays import Sparse
 from keyboost.categories.matching import Found, KeywordMatcher
+from keyboost.categories.patterns import canonical
 from keyboost.categories.taxonomy import Keyword, Taxonomy
 from keyboost.categories.tree import CategoryPath, is_under, parents_of
-from keyboost.text.normalising import normalise_text
 
 # Most texts repeat one of a few combinations of keywords. Longer ones rarely come again.
 CACHED_COMBINATIONS = 20_000
@@ -28,26 +28,31 @@ class Rule(NamedTuple):
 
 class Rules:
     def __init__(
-        self, taxonomy: Taxonomy, first_match_decides: bool = False, presegmented: bool = False
+        self,
+        taxonomy: Taxonomy,
+        first_match_decides: bool = False,
+        presegmented: bool = False,
+        legacy: bool = False,
     ) -> None:
         self.taxonomy = taxonomy
         self.paths = taxonomy.label_paths()
         self.first_match_decides = first_match_decides
         self.rules: list[Rule] = []
-        # Keywords that normalise alike, such as NBA and ｎｂａ, are one keyword.
-        rules_of: dict[Keyword, dict[CategoryPath, int]] = defaultdict(dict)
+        # Keywords that match alike, such as NBA and ｎｂａ, are searched for once.
+        rules_of: dict[Hashable, dict[CategoryPath, int]] = defaultdict(dict)
         number_of = {path: label for label, path in enumerate(self.paths)}
         parents = taxonomy.parents()
         for path, keywords in sorted(taxonomy.keywords.items()):
             subtree = self._subtree(path) if path in parents else (number_of[path],)
             for keyword in sorted(keywords):
-                owners = rules_of[keyword._replace(text=normalise_text(keyword.text))]
+                owners = rules_of[canonical(keyword, legacy)]
                 if path not in owners:
                     owners[path] = len(self.rules)
                     own = path in number_of and not keyword.veto
                     self.rules.append(Rule(path, keyword, (number_of[path],) if own else subtree))
         self._rules_of = [list(owners.values()) for owners in rules_of.values()]
-        self.matcher = KeywordMatcher(list(rules_of), presegmented)
+        distinct = [self.rules[rules[0]].keyword for rules in self._rules_of]
+        self.matcher = KeywordMatcher(distinct, presegmented, legacy)
         self._cached_shares = lru_cache(CACHED_COMBINATIONS)(self._shares)
 
     def shares(self, found: Found) -> dict[int, float]:

@@ -1,7 +1,6 @@
 """The keyword file, and the category tree that it describes."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -9,6 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from keyboost.base.checks import as_text
 from keyboost.base.errors import KeyboostError
+from keyboost.categories.keyword import ESCAPED, INVISIBLE, escape, split_at, split_keywords, tidy
+from keyboost.categories.keyword import Keyword as Keyword
 from keyboost.categories.tree import CategoryPath, label_of, parents_of
 
 KeywordSource: TypeAlias = "str | PathLike[str] | Mapping[str, Iterable[str]] | Taxonomy"
@@ -24,33 +25,7 @@ COMMENT = re.compile(
     r"|\s[#＃]\s(?![|｜])"  # keyword # comment
     r"|(?<=[^\s#＃|｜丨,，、;；!！])\s+[#＃](?!\d)[^#＃|｜]*$"  # last keyword #comment
 )
-# They come along when a name is pasted, and would make a second category that looks the same.
-INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 BETWEEN_LEVELS = "[/／]"
-BETWEEN_KEYWORDS = r"[|｜丨，、;；\t]|(?<!\d),|,(?!\d)"  # but 1,000 is one keyword
-ESCAPED = re.compile(r"\\([\\*!|/,;#＊！｜丨／，、；＃])")
-# One that could start a comment or be part of ###.
-LOOSE_HASH = r"(?<![^\s#＃])[#＃]"
-KEYWORD = re.compile(r"(?P<veto>[!！]?) ?(?P<text>(?:\\.|.)*?) ?(?P<prefix>[*＊]?)")
-
-
-class Keyword(NamedTuple):
-    text: str
-    prefix: bool = False  # invest*
-    veto: bool = False  # !word
-
-    @classmethod
-    def parse(cls, typed: str) -> "Keyword":
-        parts = KEYWORD.fullmatch(_tidy(typed))
-        assert parts  # The pattern fits any one line.
-        return cls(ESCAPED.sub(r"\1", parts["text"]), bool(parts["prefix"]), bool(parts["veto"]))
-
-    def __str__(self) -> str:
-        return f"{'!' * self.veto}{self.text}{'*' * self.prefix}"
-
-    def typed(self) -> str:
-        """The form that a keyword file needs, with separators escaped."""
-        return str(self._replace(text=_escape(self.text, r"[\\*!|,;＊！｜丨，、；]")))
 
 
 @dataclass(frozen=True)
@@ -76,7 +51,7 @@ class Taxonomy:
     def lines(self) -> list[str]:
         """A keyword file that reads back as this taxonomy."""
         return [
-            "/".join(_escape(name, r"[\\/／]") for name in path)
+            "/".join(escape(name, r"[\\/／]") for name in path)
             + "###"
             + "|".join(keyword.typed() for keyword in keywords)
             for path, keywords in self.keywords.items()
@@ -128,7 +103,7 @@ def _line_entry(line: str, place: str) -> _Entry:
             f"{place} {problem}: {line[:40]!r}; expected one category a line, as "
             "name###keyword|keyword (the keyword file comes first, then the corpus)"
         )
-    return _Entry(place, name, _split(rest[0], BETWEEN_KEYWORDS))
+    return _Entry(place, name, split_keywords(rest[0]))
 
 
 def _dict_entry(name: object, keywords: Iterable[str]) -> _Entry:
@@ -158,8 +133,8 @@ def _build(entries: Iterable[_Entry], source: str, leaves_only: bool) -> Taxonom
 
 
 def _parse_path(name: str, place: str) -> CategoryPath:
-    parts = _split(name, BETWEEN_LEVELS)
-    path = tuple(ESCAPED.sub(r"\1", _tidy(part)) for part in parts)
+    parts = split_at(name, BETWEEN_LEVELS)
+    path = tuple(ESCAPED.sub(r"\1", tidy(part)) for part in parts)
     if not all(path):
         raise KeyboostError(
             f"{place} has an empty category name in {name!r}; expected name or parent/name "
@@ -170,17 +145,3 @@ def _parse_path(name: str, place: str) -> CategoryPath:
             f"{place} has {len(path)} levels; the limit is {MOST_LEVELS}, so flatten the tree"
         )
     return path
-
-
-def _split(text: str, separator: str) -> list[str]:
-    """Split at each separator that no backslash escapes."""
-    cuts = [cut.start() for cut in re.finditer(rf"\\.|({separator})", text) if cut[1]]
-    return [text[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
-
-
-def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", text)).split())
-
-
-def _escape(text: str, special: str) -> str:
-    return re.sub(f"{special}|{LOOSE_HASH}", r"\\\g<0>", text)

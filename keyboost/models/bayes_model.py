@@ -98,14 +98,13 @@ class BayesModel(Model):
         return [Reason(*key, weight) for key, weight in weights.items() if weight]
 
     def matched_keywords(self, texts: Sequence[str]) -> list[list[str]]:
-        found = (
-            row for batch in normalise_batches(texts) for row in self.rules.matcher.find(*batch)
-        )
+        batches = normalise_batches(texts, self.featurizer.tokenizer.settings.legacy)
+        found = (row for batch in batches for row in self.rules.matcher.find(*batch))
         return [self.rules.names(keywords) if keywords else [] for keywords in found]
 
     def _evidence(self, text: str) -> tuple[list[int], Floats, list[int], Floats]:
         """One row of a Fold, without the cost of building sparse matrices."""
-        normalised = normalise_text(text)
+        normalised = normalise_text(text, self.featurizer.tokenizer.settings.legacy)
         counts = Counter(
             map(self.vocabulary.column_of.get, self.featurizer.tokenizer.terms(normalised))
         )
@@ -114,7 +113,7 @@ class BayesModel(Model):
         if self.featurizer.damp_counts:
             values = damp(values)
             values *= length_scale(np.add.reduce(values, initial=TINY))
-        shares = self.rules.shares(self.rules.matcher.find(normalised)[0])
+        shares = self.rules.shares(self.rules.matcher.find(normalised, 1, text)[0])
         terms: list[int] = list(counts)  # type: ignore[arg-type]  # None is gone.
         return terms, values, list(shares), np.array(list(shares.values()))
 

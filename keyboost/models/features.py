@@ -36,7 +36,9 @@ class Featurizer:
         self, taxonomy: Taxonomy, text: TextSettings, first_match_decides: bool, damp_counts: bool
     ) -> None:
         self.tokenizer = Tokenizer(text)
-        self.rules = Rules(taxonomy, first_match_decides, text.segmenter == "whitespace")
+        self.rules = Rules(
+            taxonomy, first_match_decides, text.segmenter == "whitespace", text.legacy
+        )
         self.damp_counts = damp_counts
         targets = np.zeros((len(self.rules.rules), len(self.rules.paths)), bool)
         for number, rule in enumerate(self.rules.rules):
@@ -50,7 +52,7 @@ class Featurizer:
         numbers: list[int] = []  # Texts share few combinations of keywords.
 
         def matched_batches() -> Iterator[NormalisedRows]:
-            for batch in normalise_batches(texts):
+            for batch in normalise_batches(texts, self.tokenizer.settings.legacy):
                 numbers.extend(map(number_of.__getitem__, self.rules.matcher.find(*batch)))
                 yield batch if count else NormalisedRows(ROW_END * (batch.rows - 1), batch.rows)
 

@@ -17,6 +17,7 @@ from keyboost.text.normalising import (
     normalise_rows,
     to_codes,
 )
+from keyboost.text.numbers import without_long_numbers
 from keyboost.text.words import number_words
 
 CHINESE = re.compile("|".join(f"[{chr(first)}-{chr(last)}]" for first, last in UNSPACED_RANGES))
@@ -24,9 +25,14 @@ CODE_BITS = 21  # enough for any code point
 VISIBLE_SPACE = "␣"  # No term of a Vocabulary may hold a real one.
 
 
-def count_pairs(texts: Sequence[str], stop_words: Sequence[str] = ()) -> TermCounts:
+def count_pairs(
+    texts: Sequence[str], stop_words: Sequence[str] = (), legacy: bool = False
+) -> TermCounts:
     """In texts with Chinese, count pairs of neighbours, and the characters that are no term."""
-    normalised = normalise_rows([text if CHINESE.search(text) else "" for text in texts])
+    chinese = [text if CHINESE.search(text) else "" for text in texts]
+    normalised = normalise_rows(chinese, legacy)
+    if not legacy:
+        normalised = without_long_numbers(normalised)
     codes = to_codes(normalised.replace(" ", VISIBLE_SPACE)).astype(np.int64)
     rows = np.cumsum(codes == ord(ROW_END), dtype=np.int32)
     is_kept = ~np.isin(codes, [ord(word) for word in (ROW_END, *stop_words) if len(word) == 1])

@@ -83,8 +83,8 @@ class Tfidf:
 
 def _count(texts: Sequence[str], tokenizer: Tokenizer) -> tuple[TermCounts, TermCounts]:
     paired = texts if tokenizer.uses_characters else [""] * len(texts)
-    pairs = count_pairs(paired, tokenizer.settings.stop_words)
-    return count_terms(normalise_batches(texts), tokenizer), pairs
+    pairs = count_pairs(paired, tokenizer.settings.stop_words, tokenizer.settings.legacy)
+    return count_terms(normalise_batches(texts, tokenizer.settings.legacy), tokenizer), pairs
 
 
 def _known(part: tuple[TermCounts, TermCounts], *vocabularies: Vocabulary) -> Sparse:

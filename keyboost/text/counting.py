@@ -12,8 +12,8 @@ import numpy as np
 import scipy
 
 from keyboost.base.arrays import Ints, Sparse
-from keyboost.text.normalising import ROW_END, normalise_rows, to_codes
-from keyboost.text.tokens import Tokenizer, part_scripts
+from keyboost.text.normalising import ROW_END, join_rows, normalise_joined, to_codes
+from keyboost.text.tokens import Tokenizer, split_scripts
 from keyboost.text.words import Numbered, Words, merge_words, number_words
 
 # Few enough that a batch stays in the processor's cache, enough to hide the cost of calls.
@@ -33,6 +33,7 @@ class TermCounts(NamedTuple):
 class NormalisedRows(NamedTuple):
     text: str  # joined by ROW_END
     rows: int
+    original: str = ""  # the same before normalising
 
 
 def split_by_size(texts: Sequence[str], characters: int, overhead: int = 1) -> list[Sequence[str]]:
@@ -42,14 +43,16 @@ def split_by_size(texts: Sequence[str], characters: int, overhead: int = 1) -> l
     return [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]
 
 
-def normalise_batches(texts: Sequence[str]) -> Iterator[NormalisedRows]:
+def normalise_batches(texts: Sequence[str], legacy: bool = False) -> Iterator[NormalisedRows]:
+    """Normalise the texts in batches. Pass a model's `TextSettings.legacy` as `legacy`."""
     for batch in split_by_size(texts, BATCH_CHARACTERS):
-        yield NormalisedRows(normalise_rows(batch), len(batch))
+        joined = join_rows(batch)
+        yield NormalisedRows(normalise_joined(joined, legacy), len(batch), joined)
 
 
 def count_terms(batches: Iterable[NormalisedRows], tokenizer: Tokenizer) -> TermCounts:
     """Count what `Tokenizer.terms` lists, for one text or more."""
-    spaced, runs = _pieces(batches)
+    spaced, runs = _pieces(batches, tokenizer.settings.legacy)
     # For each kind of term: the pieces of each text, and the terms of each piece.
     kinds = [
         (spaced, number_words(ROW_END.join(terms).encode()))
@@ -65,8 +68,10 @@ def count_terms(batches: Iterable[NormalisedRows], tokenizer: Tokenizer) -> Term
     return TermCounts(words, counts, np.bincount(counts.indices, minlength=len(words)))
 
 
-def _pieces(batches: Iterable[NormalisedRows]) -> list[Numbered]:
-    scripts = [[script.encode() for script in part_scripts(batch.text)] for batch in batches]
+def _pieces(batches: Iterable[NormalisedRows], legacy: bool) -> list[Numbered]:
+    scripts = [
+        [script.encode() for script in split_scripts(batch.text, legacy)] for batch in batches
+    ]
     return [number_words(ROW_END.encode().join(script)) for script in zip(*scripts, strict=True)]
 
 

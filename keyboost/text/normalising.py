@@ -4,6 +4,7 @@ Unicode normalisation of a large corpus takes longer than segmenting it. So each
 worked out once, when first seen, and texts go through a table of code points in NumPy.
 """
 
+import re
 import unicodedata
 from codecs import utf_32_le_decode, utf_32_le_encode  # Quicker than looking the codec up by name.
 from collections.abc import Sequence
@@ -14,8 +15,15 @@ import numpy as np
 
 from keyboost.base.arrays import Ints
 
-# Parts the texts of a batch, which go through every step as one string.
+# Separates the texts of a batch, which go through every step as one string.
 ROW_END = "\x01"
+# What `mark_capitals` writes for a capital letter. It is a private-use character.
+CAPITAL = "\ue000"
+
+# As in R&amp;D, or R&amp;amp;D when escaped twice. Without the semicolon, &copy is left alone.
+CHARACTER_REFERENCE = re.compile(
+    r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};)"
+)
 
 # Forms of one mark that Unicode keeps apart and that people type for each other.
 SAME_MARKS = str.maketrans("‘’ʼ“”‐‑‒–−・•‧", "'''\"\"-----···")
@@ -49,16 +57,51 @@ def is_spaced_letter(character: str) -> bool:
     return unicodedata.category(character)[0] in "LMN" and not is_unspaced(character)
 
 
-def normalise_text(text: str) -> str:
-    return _normalise(unicodedata.normalize("NFC", text.replace(ROW_END, " ")))
+def normalise_text(text: str, legacy: bool = False) -> str:
+    """Normalise one text. With `legacy`, character references are left as they are.
+
+    >>> normalise_text("ＮＢＡ經濟 R&amp;D")
+    'nba经济 r&d'
+    """
+    return normalise_joined(text.replace(ROW_END, " "), legacy)
 
 
-def normalise_rows(texts: Sequence[str]) -> str:
+def normalise_rows(texts: Sequence[str], legacy: bool = False) -> str:
     """Normalise the texts and join them with ROW_END."""
+    return normalise_joined(join_rows(texts), legacy)
+
+
+def join_rows(texts: Sequence[str]) -> str:
+    """Join the texts with ROW_END, which becomes a space where a text has it."""
     joined = ROW_END.join(texts)
     if joined.count(ROW_END) >= len(texts):
         joined = ROW_END.join(text.replace(ROW_END, " ") for text in texts)
-    return _normalise(unicodedata.normalize("NFC", joined))
+    return joined
+
+
+def normalise_joined(joined: str, legacy: bool = False) -> str:
+    """Normalise texts that are already joined by ROW_END."""
+    return _normalise(_composed(joined, legacy))
+
+
+def mark_capitals(joined: str) -> str:
+    """Like `normalise_joined`, position for position, but with CAPITAL for each of A to Z."""
+    return _normalise(re.sub("[A-ZＡ-Ｚ]", CAPITAL, _composed(joined, legacy=False)))
+
+
+def _composed(text: str, legacy: bool) -> str:
+    if "&" in text and not legacy:
+        text = CHARACTER_REFERENCE.sub(_referenced_character, text)
+    return unicodedata.normalize("NFC", text)
+
+
+def _referenced_character(reference: re.Match[str]) -> str:
+    import html.entities
+
+    name = reference[1]
+    if name.startswith("#"):
+        return html.unescape(f"&{name}")  # It drops control codes, so it never gives ROW_END.
+    return html.entities.html5.get(name, f"&{name}")
 
 
 def _normalise(text: str) -> str:

@@ -11,6 +11,7 @@ from keyboost.text.normalising import (
     from_codes,
     to_codes,
 )
+from keyboost.text.numbers import without_long_numbers
 from keyboost.text.segmenters import Segmenter, build_segmenter
 
 # A + or # that is no part of a word, as those of C++ and C# are. Apart, they are found faster.
@@ -23,9 +24,9 @@ STEM_LENGTH = 5
 STEM_MARK = "*"
 
 
-def part_scripts(normalised: str) -> tuple[str, str]:
+def split_scripts(normalised: str, legacy: bool = False) -> tuple[str, str]:
     """The text's English and the like, and its Chinese, with spaces in place of all else."""
-    codes = to_codes(normalised)
+    codes = to_codes(normalised if legacy else without_long_numbers(normalised))
     spaced = from_codes(SPACED_LETTERS.take(codes))
     for sign, stray in STRAY_SIGNS.items():
         if sign in spaced:
@@ -50,7 +51,7 @@ class Tokenizer:
 
     def terms(self, normalised: str) -> list[str]:
         """The terms of one text, with repeats. `count_terms` takes the same steps for many."""
-        spaced, unspaced = part_scripts(normalised)
+        spaced, unspaced = split_scripts(normalised, self.settings.legacy)
         terms = [term for kind in self.word_terms(spaced.split()) for term in kind]
         if runs := unspaced.split():
             terms += self.run_words(" ".join(runs))

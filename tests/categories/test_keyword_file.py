@@ -65,10 +65,23 @@ def test_windows_encodings_read_as_utf8_does(save, encoding):
         (r"C:\Windows", Keyword(r"C:\Windows")),
         (" #hashtag", Keyword("#hashtag")),
         ("world #1", Keyword("world #1")),
+        ('"world cup"', Keyword("world cup")),
+        ("!“world cup”", Keyword("world cup", veto=True)),
+        ("'guns, germs'*", Keyword("guns, germs", prefix=True)),
+        ("「世界杯」", Keyword("世界杯")),
+        ('27"', Keyword('27"')),
+        (r'\"quoted"', Keyword('"quoted"')),
+        ("rock 'n' roll", Keyword("rock 'n' roll")),
+        ("R&amp;D", Keyword("R&amp;D")),
+        ("*flation", Keyword("*flation", wildcards=True)),
+        ("econom* polic*", Keyword("econom* polic", prefix=True, wildcards=True)),
+        (r"\*flation", Keyword("*flation")),
+        ("*ST", Keyword("*ST")),
     ],
 )
 def test_keyword_syntax(typed, keyword):
     assert parse_taxonomy(f"a###{typed}").keywords == {("a",): (keyword,)}
+    assert Keyword.parse(keyword.typed()) == keyword
 
 
 @pytest.mark.parametrize(
@@ -135,11 +148,13 @@ def test_missing_cells_are_no_keywords_in_a_dict():
 
 
 spellings = (
-    st.text("a1 中\\*!|/,;#＊！｜丨／，、；＃", min_size=1, max_size=5)
+    st.text("a1 中\"'“”&\\*!|/,;#＊！｜丨／，、；＃", min_size=1, max_size=5)
     .map(lambda text: " ".join(text.split()))
     .filter(bool)
 )
-keyword_lists = st.lists(st.builds(Keyword, spellings, st.booleans(), st.booleans()), unique=True)
+keyword_lists = st.lists(
+    st.builds(Keyword, spellings, st.booleans(), st.booleans(), st.just(False)), unique=True
+)
 paths = st.lists(spellings, min_size=1, max_size=3).map(tuple)
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import keyboost
 from keyboost.categories.matching import KeywordMatcher
 from keyboost.categories.taxonomy import Keyword, parse_taxonomy
+from keyboost.text.counting import normalise_batches
 from keyboost.text.normalising import ROW_END
 
 
@@ -42,6 +43,44 @@ def vote(lines, text, **options):
         ("invest*", "invest"),
         (r"A\*", "the A* search"),
         ("⚽", "今晚⚽\ufe0f"),
+        ("A股", "今日 A 股大涨"),
+        ("A 股", "今日a股大涨"),
+        ("新款5G手机", "新款 5G  手机"),
+        ("C++工程师", "招聘 C++ 工程师"),
+        ("歼-20", "歼20首飞"),
+        ("long term", "a long-term plan"),
+        ("long-term", "in the long\nterm"),
+        ("state of the art", "state-of-the-art"),
+        ("COVID-19", "covid19 cases"),
+        ("R&D", "R&amp;D costs"),
+        ("R&D", "R&amp;amp;D costs"),
+        ("R&amp;D", "R&D costs"),
+        ("café", "caf&eacute;"),
+        ("new york", "New&nbsp;York"),
+        ("世界", "&#19990;&#x754C;"),
+        ('"world cup"', "the World Cup final"),
+        ("econom* polic*", "Economic policies"),
+        ("econom* polic*", "economy-policy"),
+        ("*flation", "stagflation"),
+        ("wom*n", "women"),
+        ("interest *ates", "interest  rates"),
+        ("*经济*", "全球经济放缓"),
+        ("M*A*S*H", "watch M*A*S*H"),
+        ("IT", "ß\u200b&amp; the IT desk"),
+        ("ＩＴ", "ＩＴ desk"),
+        ("it", "the IT desk"),
+        ("LED", "led灯"),
+        ("US Open", "the US open"),
+        ("vitamin A", "vitamin a"),
+        ("NBA", "the nba finals"),
+        ("FOOTBALL", "football"),
+        ("경제", "한국경제가 어렵다"),
+        ("AI", "AI가 온다"),
+        ("ฟุตบอล", "ผมชอบฟุตบอลมาก"),
+        ("اقتصاد", "والاقتصاد العالمي"),
+        ("כדורגל", "בכדורגל"),
+        ("サッカー", "サッカーW杯"),
+        ("400-820-8820", "call 400 820 8820"),
     ],
 )
 def test_a_keyword_matches_as_typed(keyword, text):
@@ -62,6 +101,20 @@ def test_a_keyword_matches_as_typed(keyword, text):
         ("invest*", "reinvest"),
         (r"A\*", "About"),
         ("New York", "New Yorker"),
+        ("long term", "longterm"),
+        ("long term", "too long - term ends"),
+        ("A股", "NBA 股"),
+        ("*flation", "inflationary"),
+        ("econom* polic*", "economic and social policy"),
+        ("wom*n", "womanly"),
+        ("*ST", "the first"),
+        ("IT", "I liked it"),
+        ("IT", "It is ß\u200b&amp; it, NOT"),
+        ("WHO", "Who knew?"),
+        ("US Open", "let us open it"),
+        ("LED*", "ledger"),
+        ("мир", "мирный"),
+        ("®", "?a=1&region=2"),
     ],
 )
 def test_a_latin_keyword_respects_word_boundaries(keyword, text):
@@ -80,6 +133,8 @@ def test_a_latin_keyword_respects_word_boundaries(keyword, text):
         ("a###x|y\nb###X", "x y", {"a": 3 / 4, "b": 1 / 4}),
         ("a###x|y\nb###z", "z x y", {"a": 2 / 3, "b": 1 / 3}),
         ("a###x|X|ｘ\nb###z", "x z", {"a": 1 / 2, "b": 1 / 2}),
+        ("a###x y|x-y\nb###z", "x-y z", {"a": 1 / 2, "b": 1 / 2}),
+        ("a###IT\nb###z", "it IT it z", {"a": 1 / 2, "b": 1 / 2}),
         # The longest match is chosen before ancestors are dropped, and they before sharing.
         ("a###x y\na/b###y", "x y", {"a": 1}),
         ("a###x\na/b###y\nc###x", "x y", {"a/b": 1 / 2, "c": 1 / 2}),
@@ -118,6 +173,30 @@ def test_a_keyword_matches_across_another_segmenters_cuts():
     assert vote("a###人工智能", "发展 人工 智能", segmenter="whitespace") == {"a": 1}
 
 
+def test_capitals_are_judged_in_each_row_of_a_batch():
+    texts = ["ß ﬁ it", "&amp;\u200b IT", "数 据 it, Is", "数 据, IT", "it"]
+    matcher = KeywordMatcher([Keyword("IT")], presegmented=True)
+    (batch,) = normalise_batches(texts)
+    assert matcher.find(*batch) == [(), (0,), (), (0,), ()]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "found"),
+    [
+        ("IT", "liked it", (0,)),
+        ("New York", "new   york", (0,)),
+        ("long term", "long-term", ()),
+        ("A股", "A 股", ()),
+        ("R&D", "R&amp;D", ()),
+        ("*flation", "inflation", ()),
+        ("경제", "경제가", ()),
+    ],
+)
+def test_a_format_1_model_keeps_its_rules(keyword, text, found):
+    (batch,) = normalise_batches([text], legacy=True)
+    assert KeywordMatcher([Keyword(keyword)], legacy=True).find(*batch) == [found]
+
+
 def test_a_veto_holds_after_em(sample):
     keywords = sample.keywords.read_text("utf-8").replace("###足球", "###!广告|足球")
     classifier = keyboost.train(parse_taxonomy(keywords), sample.texts).classifier
@@ -147,13 +226,17 @@ def brute_force(keywords, text):
     return tuple(number for _, number in sorted((span.start, number) for span, number in kept))
 
 
-LETTERS = "ab中文-"
+LETTERS = "ab中文."
 
 
 @settings(max_examples=150)
 @given(
     st.lists(
-        st.builds(Keyword, st.text(LETTERS, min_size=1, max_size=3), st.booleans(), st.just(False)),
+        st.builds(
+            lambda text, prefix: Keyword(text, prefix),
+            st.text(LETTERS, min_size=1, max_size=3),
+            st.booleans(),
+        ),
         min_size=3,
     ),
     st.lists(st.text(LETTERS, min_size=6), min_size=1, max_size=3),

@@ -16,6 +16,8 @@ from keyboost.text.normalising import ROW_END, normalise_rows, normalise_text
         ("足\u200b球 ❤\ufe0f", "足球 ❤"),
         ("a\tb\rc\0d\u2028e\ud83df\u3000g\x01h", "a b c d e f g h"),
         ("Java™", "java™"),
+        ("R&amp;D&hellip; &#39;&#x4E2D;&amp;lt;", "r&d… '中<"),
+        ("AT&T; ?a&copy=1 &#1;&#9999999;", "at&t; ?a&copy=1 \ufffd"),
     ],
 )
 def test_spellings_normalise_to_one(typed, normalised):

@@ -38,7 +38,7 @@ def find_amounts(text: str) -> list[float]:
     """In whatever currency each is written."""
     numbers = (
         (before or after).translate(FILLERS)
-        for before, after in AMOUNT.findall(normalise_text(text))
+        for before, after in AMOUNT.findall(normalise_text(text, legacy=True))  # as in format 1
     )
     return [value for value in map(_value, numbers) if value is not None]
 

@@ -118,4 +118,4 @@ class DistributedMemory(_Doc2Vec):
 
 
 def _documents(texts: Sequence[str], tokenizer: Tokenizer) -> list[list[str]]:
-    return [tokenizer.terms(normalise_text(text)) for text in texts]
+    return [tokenizer.terms(normalise_text(text, tokenizer.settings.legacy)) for text in texts]

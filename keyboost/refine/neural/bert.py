@@ -69,7 +69,7 @@ class BertModel(NeuralModel):
         text = text.encode(errors="replace").decode()  # The tokenizer refuses lone surrogates.
         tokens = self.tokenizer.encode(text)
         if self.unknown in tokens.ids:  # bert-base-chinese knows "nba", but not "NBA".
-            text = normalise_text(text)
+            text = normalise_text(text, legacy=True)  # Character references stay, as above.
             tokens = self.tokenizer.encode(text)
         spans = zip(tokens.ids, tokens.offsets, strict=True)
         known = "".join(text[start:end] for token, (start, end) in spans if token != self.unknown)

@@ -30,7 +30,7 @@ def sequence_settings(settings: TextSettings, tokens: str) -> TextSettings:
 def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
     """The tokenizer lists terms by script, so it is given one script at a time to keep order."""
     tokens: list[str] = []
-    for sentence in SENTENCE_BREAK.split(normalise_text(text)):
+    for sentence in SENTENCE_BREAK.split(normalise_text(text, tokenizer.settings.legacy)):
         terms = [term for run in ONE_SCRIPT.findall(sentence) for term in tokenizer.terms(run)]
         tokens += [MARKS[SENTENCE_END], *terms] if tokens and terms else terms
         if len(tokens) >= MOST_TOKENS:
