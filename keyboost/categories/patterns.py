@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from keyboost.categories.english import COMMON_WORDS
 from keyboost.categories.keyword import Keyword
-from keyboost.text.normalising import UNSPACED_RANGES, is_spaced_letter, normalise_text
+from keyboost.text.normalising import UNSPACED, is_spaced_letter, normalise_text
 
 # Scripts in which a word has no boundary to respect: Chinese, Japanese, Thai, Lao, Tibetan, Burmese
 # and Khmer use no spaces, and Korean, Hebrew and Arabic attach particles to their words.
 _UNBOUNDED = (
-    "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
+    UNSPACED
     + "\u3005\u30fc-\u30ff\u0e01-\u0e4e\u0e81-\u0ecd\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"
     + "\u1100-\u11ff\uac00-\ud7a3\u05d0-\u05ea\u0620-\u065f\u066e-\u06d3\u0750-\u077f"
 )

@@ -1,30 +1,31 @@
-"""The keyword file, and the category tree that it describes."""
+"""The category tree with its keywords, and loading it from any source."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
-from typing import NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from keyboost.base.checks import as_text
 from keyboost.base.errors import KeyboostError
-from keyboost.categories.keyword import ESCAPED, INVISIBLE, escape, split_at, split_keywords, tidy
+from keyboost.categories.keyword import ESCAPED, escape, split_at, tidy
 from keyboost.categories.keyword import Keyword as Keyword
+from keyboost.categories.keyword_file import (
+    Entry,
+    Line,
+    content_lines,
+    has_keywords,
+    line_entries,
+    no_separator,
+)
 from keyboost.categories.tree import CategoryPath, label_of, parents_of
 
-KeywordSource: TypeAlias = "str | PathLike[str] | Mapping[str, Iterable[str]] | Taxonomy"
+KeywordSource: TypeAlias = (
+    "str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[str] | Taxonomy"
+)
 
 # Far above real use. The model holds a terms × categories array, and a level for each depth.
 MOST_CATEGORIES = 5_000
 MOST_LEVELS = 20
-
-# Full-width forms are what a Chinese input method types. The look-ahead leaves `C#` its sign.
-NAME_END = re.compile(r"[#＃]{3}(?![#＃])")
-COMMENT = re.compile(
-    r"^[#＃](?![#＃]{2})|^[#＃\s]+$"  # a whole line
-    r"|\s[#＃]\s(?![|｜])"  # keyword # comment
-    r"|(?<=[^\s#＃|｜丨,，、;；!！])\s+[#＃](?!\d)[^#＃|｜]*$"  # last keyword #comment
-)
 BETWEEN_LEVELS = "[/／]"
 
 
@@ -36,6 +37,7 @@ class Taxonomy:
     leaves_only: bool = False
 
     def parents(self) -> set[CategoryPath]:
+        """The categories that have children."""
         return parents_of(self.keywords)
 
     def label_paths(self) -> list[CategoryPath]:
@@ -59,66 +61,108 @@ class Taxonomy:
 
 
 def load_taxonomy(source: KeywordSource, leaves_only: bool = False) -> Taxonomy:
-    """Read a keyword file, or take a dict such as {"sport/football": ["goalkeeper"]}."""
+    """Load the categories and their keywords.
+
+    Args:
+        source: The path of a keyword file or of a table, a dict from each category to its
+            keywords, a list of names, or a DataFrame. docs/keywords.md describes each.
+        leaves_only: Whether a category that has children is no label itself.
+
+    >>> load_taxonomy({"sport/football": ["goal", "keeper*"]}).lines()
+    ['sport/football###goal|keeper*']
+    >>> load_taxonomy(["sport/football", "finance"]).lines()
+    ['sport/football###football', 'finance###finance']
+    """
     if isinstance(source, Taxonomy):
         return source
+    if isinstance(source, str | PathLike):
+        return _build(_read(source)[0], str(source), leaves_only)
     if isinstance(source, Mapping):
         entries = (_dict_entry(name, keywords) for name, keywords in source.items())
         return _build(entries, "the keyword dict", leaves_only)
-    if not isinstance(source, str | PathLike):
-        raise KeyboostError(
-            f"keywords is of type {type(source).__name__}; expected the path of a keyword file, "
-            "or a dict from each category to a list of keywords"
-        )
-    from keyboost.files import read_text  # Prediction needs the tree, but reads no keyword file.
-
-    return parse_taxonomy(read_text(source), str(source), leaves_only)
+    return _build(_collection_entries(source), "keywords", leaves_only)
 
 
 def parse_taxonomy(text: str, source: str = "keywords", leaves_only: bool = False) -> Taxonomy:
-    lines = (line.strip() for line in re.split(r"\r\n?|\n", INVISIBLE.sub("", text)))
-    entries = (
-        _line_entry(content, f"{source}, line {number}")
-        for number, line in enumerate(lines, 1)
-        if (content := _without_comment(line))
-    )
-    return _build(entries, source, leaves_only)
+    """Parse the text of a keyword file. `source` names it in messages."""
+    return _build(_file_entries(content_lines(text, source)), source, leaves_only)
 
 
-class _Entry(NamedTuple):
-    place: str
-    name: str
-    keywords: Iterable[str]
+def keyword_file_text(source: KeywordSource) -> str:
+    """Any source as the text of a keyword file, to which more lines can be added.
+
+    A file that has ### on every line is returned as it is, with its comments.
+
+    >>> keyword_file_text(["sport", "finance"]).split()
+    ['sport###sport', 'finance###finance']
+    """
+    if isinstance(source, str | PathLike):
+        entries, text = _read(source)
+        taxonomy = _build(entries, str(source), leaves_only=False)
+    else:
+        taxonomy, text = load_taxonomy(source), ""
+    return text or "".join(f"{line}\n" for line in taxonomy.lines())
 
 
-def _without_comment(line: str) -> str:
-    return COMMENT.split(line, maxsplit=1)[0]
+def _read(path: str | PathLike[str]) -> tuple[list[Entry], str]:
+    """The entries of a file, and its text if every line has ###."""
+    # Imported late, since prediction needs the tree but reads no keyword file.
+    from keyboost import files
+    from keyboost.categories.keyword_table import delimited_rows, table_entries
+    from keyboost.files.paths import extension
+    from keyboost.files.table import numbered_header
+
+    source, suffix = str(path), extension(path)
+    is_delimited = suffix in (".csv", ".tsv")
+    if not is_delimited and files.table_format(path):
+        table = files.read_table(path, files.ReadOptions(header=False))
+        has_names = table.header != numbered_header(len(table.header))  # as JSON always has
+        return table_entries([*[table.header] * has_names, *table.rows()], source), ""
+    text = files.read_text(path)
+    lines = content_lines(text, source)
+    has_tabs = any("\t" in line.text for line in lines)
+    if (is_delimited or has_tabs) and not any(map(has_keywords, lines)):
+        return table_entries(delimited_rows(text, source), source), ""
+    return _file_entries(lines), text if all(map(has_keywords, lines)) else ""
 
 
-def _line_entry(line: str, place: str) -> _Entry:
-    name, *rest = NAME_END.split(line)
-    if len(rest) != 1:
-        problem = "has ### twice" if rest else "has no ###"
+def _file_entries(lines: list[Line]) -> list[Entry]:
+    if lines and not any(map(has_keywords, lines)):
+        raise no_separator(lines[0])  # A corpus of single words would look the same as names.
+    return line_entries(lines)
+
+
+def _collection_entries(source: Any) -> list[Entry]:
+    if hasattr(source, "columns"):
+        from keyboost.categories.keyword_table import table_entries
+
+        header = [name if isinstance(name, str) else "" for name in source.columns]
+        return table_entries([header, *source.to_numpy().tolist()], "the keyword table")
+    names = list(source) if isinstance(source, Iterable) else []
+    if len(names) < 2 or not all(isinstance(name, str) for name in names):
         raise KeyboostError(
-            f"{place} {problem}: {line[:40]!r}; expected one category a line, as "
-            "name###keyword|keyword (the keyword file comes first, then the corpus)"
+            f"keywords is of type {type(source).__name__}; expected the path of a keyword file, "
+            "a dict from each category to a list of keywords, or a list of at least two names"
         )
-    return _Entry(place, name, split_keywords(rest[0]))
+    numbered = enumerate(map(tidy, names), 1)
+    return line_entries([Line(f"keywords, item {n}", name) for n, name in numbered if name])
 
 
-def _dict_entry(name: object, keywords: Iterable[str]) -> _Entry:
+def _dict_entry(name: object, keywords: Iterable[str]) -> Entry:
     if isinstance(keywords, str) or not isinstance(keywords, Iterable):
         raise KeyboostError(
             f"the keywords of {name!r} are {keywords!r}; expected a list, such as [{keywords!r}]"
         )
-    return _Entry("the keyword dict", str(name), map(as_text, keywords))
+    return Entry("the keyword dict", str(name), map(as_text, keywords))
 
 
-def _build(entries: Iterable[_Entry], source: str, leaves_only: bool) -> Taxonomy:
+def _build(entries: Iterable[Entry], source: str, leaves_only: bool) -> Taxonomy:
     found: dict[CategoryPath, dict[Keyword, None]] = {}
     for place, name, typed in entries:
-        keywords = (keyword for keyword in map(Keyword.parse, typed) if keyword.text)
-        found.setdefault(_parse_path(name, place), {}).update(dict.fromkeys(keywords))
+        path = _parse_path(name, place)
+        own_name = [Keyword(tidy(path[-1].replace("_", " ")))]
+        keywords = own_name if typed is None else map(Keyword.parse, typed)
+        found.setdefault(path, {}).update({keyword: None for keyword in keywords if keyword.text})
         if len(found) > MOST_CATEGORIES:
             raise KeyboostError(
                 f"{source} has over {MOST_CATEGORIES:,} categories, the limit; "

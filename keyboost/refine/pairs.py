@@ -12,15 +12,15 @@ import scipy
 from keyboost.text.counting import TermCounts
 from keyboost.text.normalising import (
     ROW_END,
+    UNSPACED,
     UNSPACED_LETTERS,
-    UNSPACED_RANGES,
     normalise_rows,
     to_codes,
 )
 from keyboost.text.numbers import without_long_numbers
 from keyboost.text.words import number_words
 
-CHINESE = re.compile("|".join(f"[{chr(first)}-{chr(last)}]" for first, last in UNSPACED_RANGES))
+CHINESE = re.compile(f"[{UNSPACED}]")
 CODE_BITS = 21  # enough for any code point
 VISIBLE_SPACE = "␣"  # No term of a Vocabulary may hold a real one.
 

@@ -30,6 +30,8 @@ SAME_MARKS = str.maketrans("‘’ʼ“”‐‑‒–−・•‧", "'''\"\"---
 VARIATION_SELECTORS = range(0xFE00, 0xFE10)
 # Kana, Han and rare Han: scripts that put no space between words.
 UNSPACED_RANGES = ((0x3041, 0x30FA), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF))
+# The same, to put between the brackets of a regular expression.
+UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
 
 _CODE_POINTS = 0x110000
 _UNSEEN, _RESIZED = 0, 2  # Control codes, which no character is normalised to.

@@ -37,7 +37,8 @@ def without_long_numbers(normalised: str) -> str:
     """
     if len(normalised) < LEAST_FOR_NUMPY:
         return LONG_NUMBER.sub(_masked, normalised)
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start in _possible_starts(to_codes(normalised)).tolist():
         if start >= done and (number := LONG_NUMBER.match(normalised, start)):
             parts += normalised[done:start], _masked(number)

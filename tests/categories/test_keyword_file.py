@@ -18,6 +18,8 @@ UNTIDY = {
     "comment lines": f"# sport\n## money\n＃ 注释\n#old###word\n########\n{CLEAN}",
     "comments after keywords": CLEAN.replace("\n", " # one|two\n"),
     "comments with no space": CLEAN.replace("\n", " #注释\n"),
+    "a Markdown fence": f"```text\n{CLEAN}```",
+    "lines quoted by a spreadsheet": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),

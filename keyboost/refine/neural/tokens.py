@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from keyboost.settings import TextSettings
-from keyboost.text.normalising import UNSPACED_RANGES, normalise_text
+from keyboost.text.normalising import UNSPACED, normalise_text
 from keyboost.text.tokens import Tokenizer
 
 # The first two tokens of every vocabulary, with their numbers. No term is spelled like them.
@@ -17,8 +17,7 @@ MOST_TOKENS = 512
 # Each costs a vector, and the rarest teach nothing.
 LARGEST_VOCABULARY = 50_000
 
-_UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
-ONE_SCRIPT = re.compile(f"[{_UNSPACED}]+|[^{_UNSPACED}]+")
+ONE_SCRIPT = re.compile(f"[{UNSPACED}]+|[^{UNSPACED}]+")
 SENTENCE_BREAK = re.compile(r"[。!?;]|\.\s")
 
 
