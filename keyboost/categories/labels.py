@@ -1,15 +1,20 @@
-"""Bringing the user's gold labels and a result's labels to one spelling and one level."""
+"""Reading cells of predicted and gold labels as sets that are spelled alike and can be compared."""
 
+import ast
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from typing import TypeAlias, TypeVar
 
 from keyboost.base.checks import check_whole
-from keyboost.base.errors import KeyboostError
-from keyboost.categories.tree import CategoryPath
+from keyboost.categories.tree import CategoryPath, CategoryTree, label_of
 from keyboost.text.normalising import normalise_text
+
+# The labels of one row, sorted. It is empty for a row of no category.
+LabelSet: TypeAlias = tuple[str, ...]
+Value = TypeVar("Value")
 
 NONE_NAMES = ("none", "无")
 LABEL_SEPARATOR = "|"  # between the labels of one row
@@ -22,83 +27,123 @@ def split_labels(cell: str, categories: Collection[str] = ()) -> tuple[str, ...]
 
     `none`, `无` and `[]` mean "of no category" and give no label, as an empty cell does. A cell
     that is exactly the name of one of the `categories` is always that one label.
+
+    >>> split_labels("price | service"), split_labels('["price"]'), split_labels("none")
+    (('price', 'service'), ('price',), ())
     """
     cell = cell.strip()
     if cell in categories:
         return (cell,)
-    names = re.split("[|｜]", cell)
-    if cell.startswith("[") and cell.endswith("]"):
-        with suppress(ValueError, RecursionError):
-            names = list(map(str, json.loads(cell)))
-    labels = dict.fromkeys(filter(None, map(str.strip, names)))
+    labels = dict.fromkeys(filter(None, map(str.strip, _names_in(cell))))
     return tuple(
         label
         for label in labels
-        if label.casefold() not in NONE_NAMES or meanings([label], categories)[label]
+        if _spelling(label) not in NONE_NAMES or meanings([label], categories)[label]
     )
 
 
-def at_level(labels: Sequence[str], level: int | None) -> Sequence[str]:
-    """Each label cut down to its first `level` names."""
-    if level is None:
-        return labels
-    check_whole("level", level, least=1)
-    cut = {label: "/".join(label.split("/")[:level]) for label in set(labels)}
-    return list(map(cut.__getitem__, labels))
-
-
-def with_ancestors(labels: Iterable[str]) -> set[str]:
-    paths = [label.split("/") for label in set(labels) if label]
-    return {"/".join(path[:depth]) for path in paths for depth in range(1, len(path) + 1)}
-
-
-def spell_out(gold: Sequence[str], categories: Iterable[str]) -> Sequence[str]:
-    """Give each gold label the whole path of the one category that ends with it, if one does."""
-    known = with_ancestors(categories)
-    inexact = set(gold) - known - {""}
-    if not inexact:
-        return gold
-    found = meanings(inexact, known)
-    path_of = {label: paths[0] for label, paths in found.items() if len(paths) == 1}
-    return [path_of.get(label, label) for label in gold]
-
-
 def meanings(typed: Iterable[str], categories: Iterable[str]) -> dict[str, list[str]]:
-    """For each typed label, the categories spelled so, or else those whose path ends so."""
-    ending_with: dict[CategoryPath, list[str]] = defaultdict(list)
+    """For each typed label, the categories with that label, or else those whose path ends with it.
+
+    Letter case, character width and spaces around a slash do not matter.
+    """
+    whole: dict[str, list[str]] = defaultdict(list)
+    ending_with: dict[str, list[str]] = defaultdict(list)
+    tree = categories if isinstance(categories, CategoryTree) else CategoryTree()
     for category in sorted(categories):
-        names = _normalised_names(category)
-        for start in range(len(names)):
-            ending_with[names[start:]].append(category)
-
-    def meaning(names: CategoryPath) -> list[str]:
-        whole = [
-            category for category in ending_with[names] if _normalised_names(category) == names
-        ]
-        return whole or ending_with[names]
-
-    return {label: meaning(_normalised_names(label)) for label in typed}
+        path = tree.path_of(category)
+        whole[_spelling(category)].append(category)
+        for start in range(1, len(path)):
+            ending_with[_spelling(label_of(path[start:]))].append(category)
+    return {label: whole[_spelling(label)] or ending_with[_spelling(label)] for label in typed}
 
 
-def align(
-    gold: Sequence[str], predicted: Sequence[str], level: int | None = None
-) -> tuple[Sequence[str], Sequence[str]]:
-    """Both lists, such that a row is right where they are equal."""
-    if len(gold) != len(predicted):
-        raise KeyboostError(
-            f"there are {len(gold):,} gold labels for {len(predicted):,} rows; "
-            "expected one for each row, in order, and an empty one where it is not known"
+class LabelReader:
+    """Reads the cells of one result, and any gold labels for it, as comparable label sets.
+
+    Args:
+        predicted: The result's column `predicted`.
+        paths: The model's categories, if they are known.
+        level: Cut every label down to this many names.
+        other: The label that the model gives to rows of no category, if it has one.
+
+    >>> reader = LabelReader(["sport/tennis|money", ""])
+    >>> reader.read_gold(["Tennis", "none", ""])
+    [('sport/tennis',), (), None]
+    """
+
+    def __init__(
+        self,
+        predicted: Iterable[str],
+        paths: Collection[CategoryPath] = (),
+        level: int | None = None,
+        other: str | None = None,
+    ) -> None:
+        if level is not None:
+            check_whole("level", level, least=1)
+        self.level, self.other = level, other
+        self.tree = CategoryTree(paths)
+        labels = {label for cell in set(predicted) for label in self._split_predicted(cell)}
+        self.tree = self.tree.including(sorted(labels))
+
+    def read_predicted(self, cells: Sequence[str]) -> list[LabelSet]:
+        return _map_distinct(lambda cell: self.as_set(self._split_predicted(cell)), cells)
+
+    def read_gold(self, cells: Sequence[str], empty_is_none: bool = False) -> list[LabelSet | None]:
+        """An empty cell gives None, which means "not known", unless `empty_is_none` is set."""
+        categories = set(self.tree)
+        typed = {cell: split_labels(cell, categories) for cell in set(cells)}
+        found = meanings(
+            {name for names in typed.values() for name in names} - categories, self.tree
         )
-    return at_level(spell_out(gold, predicted), level), at_level(predicted, level)
+        meant = {name: labels[0] for name, labels in found.items() if len(labels) == 1}
+
+        def read(cell: str) -> LabelSet | None:
+            if not (cell.strip() or empty_is_none):
+                return None
+            return self.as_set([meant.get(name, name) for name in typed[cell]] or self.none)
+
+        return _map_distinct(read, cells)
+
+    @property
+    def none(self) -> LabelSet:
+        """The right answer for a row of no category."""
+        return () if self.other is None else (self.other,)
+
+    def as_set(self, labels: Iterable[str]) -> LabelSet:
+        return tuple(sorted({self.tree.at_level(label, self.level) for label in labels}))
+
+    def _split_predicted(self, cell: str) -> list[str]:
+        return [cell] if cell in self.tree else list(filter(None, cell.split(LABEL_SEPARATOR)))
+
+
+def join_labels(labels: Iterable[str]) -> str:
+    return LABEL_SEPARATOR.join(labels)
 
 
 def list_labels(labels: Iterable[str]) -> str:
-    """The first few, for a message."""
+    """The first few labels, for a message."""
     ordered = sorted(labels)
     listed = ", ".join(repr(label[:CHARACTERS_LISTED]) for label in ordered[:LABELS_LISTED])
     rest = len(ordered) - LABELS_LISTED
     return f"{listed} and {rest:,} more" if rest > 0 else listed
 
 
-def _normalised_names(label: str) -> CategoryPath:
-    return tuple(name.strip() for name in normalise_text(label).split("/"))
+def _names_in(cell: str) -> list[str]:
+    if cell.startswith("[") and cell.endswith("]"):
+        # pandas writes a column of lists to CSV in Python's own notation: ['a', 'b'].
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return [str(item) for item in parse(cell) if item is not None]
+    return re.split("[|｜]", cell)
+
+
+def _spelling(label: str) -> str:
+    """A slash may also be typed as in the keyword file, with a backslash before it."""
+    return re.sub(r" ?\\?/ ?", "/", " ".join(normalise_text(label).split()))
+
+
+def _map_distinct(function: Callable[[str], Value], cells: Sequence[str]) -> list[Value]:
+    """A column has many rows but few distinct cells, so each of those is read only once."""
+    value_of = {cell: function(cell) for cell in set(cells)}
+    return list(map(value_of.__getitem__, cells))

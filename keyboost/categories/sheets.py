@@ -1,5 +1,7 @@
 """The user's own labels: a filled-in review sheet, or any table of texts and labels."""
 
+import math
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -11,20 +13,23 @@ from keyboost.files import ReadOptions, StrPath, Table
 from keyboost.files.columns import obvious_gold_index
 
 REVIEW, AUDIT = "review", "audit"
-# A sheet cuts a longer text short, to fit a cell of Excel. Its start still tells it from others.
+# A longer text is cut short to fit a cell of Excel. Its start is still enough to identify it.
 MOST_CHARACTERS = 16_000
 KEY_CHARACTERS = 10_000
 
 
 class Entry(NamedTuple):
+    """One labelled row of a sheet."""
+
     text: str
-    label: str  # as the user typed it
+    label: str  # the cell as the user typed it; `labels.split_labels` reads it
     is_audit: bool = False
     row: int | None = None  # in the result that the sheet came from, counted from 1
+    weight: float | None = None  # how many rows of the corpus an audit row represents
 
 
 def read_sheet(path: StrPath) -> list[Entry]:
-    """The rows that have a label."""
+    """Read the rows that have a label from a review sheet, or from a table of texts and labels."""
     table = files.read_table(path)
     if table.find("purpose") and table.find("row"):
         entries = _sheet_entries(table)
@@ -34,12 +39,16 @@ def read_sheet(path: StrPath) -> list[Entry]:
 
 
 def text_key(text: str) -> str:
-    """What stays of a text in a sheet: spreadsheets change line breaks and spaces at the ends."""
+    """A key to find a text by. It ignores white space, which spreadsheets change."""
     return "".join(text.split())[:KEY_CHARACTERS]
 
 
 def resolve_label(typed: str, labels: Collection[str]) -> str:
-    """The label that the user meant: `Stock` is `news_finance/stock`, if no other ends so."""
+    """Find the one of `labels` that the user meant. The end of a path is enough if it is unique.
+
+    >>> resolve_label("Stock", ["finance/stock", "sport"])
+    'finance/stock'
+    """
     if typed in labels:
         return typed
     matches = meanings([typed], labels)[typed]
@@ -48,7 +57,7 @@ def resolve_label(typed: str, labels: Collection[str]) -> str:
     meant = matches or get_close_matches(typed, labels, cutoff=0) or labels
     raise KeyboostError(
         f"the label {typed!r} is {'ambiguous' if matches else 'no category'}; "
-        f"expected a category of the keywords, such as {', '.join(meant)}"
+        f"expected a category of the keywords, such as {', '.join(meant)}, or else none"
     )
 
 
@@ -57,7 +66,7 @@ def _table_entries(table: Table) -> list[Entry]:
         label_column = table.header[obvious_gold_index(table)]
         corpus = files.Corpus(table, ReadOptions(gold_column=label_column))
         return list(map(Entry, corpus.texts, corpus.gold or []))
-    except KeyboostError as error:  # Its advice is about options that only the corpus has.
+    except KeyboostError as error:  # Its message suggests options that apply only to a corpus.
         raise KeyboostError(
             f"{table.source} has the columns {table.list_columns()}; "
             "expected a header that names one of them 'text' and one 'label'"
@@ -66,18 +75,25 @@ def _table_entries(table: Table) -> list[Entry]:
 
 def _sheet_entries(table: Table) -> list[Entry]:
     entries = []
-    for row, purpose, text, label in zip(
-        *map(table.column, ("row", "purpose", "text", "label")), strict=True
-    ):
+    columns = map(table.column, ("row", "purpose", "text", "label"))
+    # A sheet without this column holds a simple random sample, whose rows all weigh the same.
+    weights = table.column("weight") if table.find("weight") else [""] * len(table)
+    for row, purpose, text, label, weight in zip(*columns, weights, strict=True):
         purpose = purpose.strip().lower()
         if purpose not in (REVIEW, AUDIT, ""):
             raise KeyboostError(
                 f"{table.source} has the purpose {purpose!r}; expected {REVIEW} or {AUDIT}"
             )
-        number = row.strip().replace(",", "").removesuffix(".0")  # as a spreadsheet may save it
-        entries.append(
-            Entry(
-                text, label.strip(), purpose == AUDIT, int(number) if number.isdecimal() else None
-            )
-        )
+        digits = row.strip().replace(",", "").removesuffix(".0")  # as a spreadsheet may save it
+        number = int(digits) if digits.isdecimal() else None
+        entries.append(Entry(text, label.strip(), purpose == AUDIT, number, _parse_weight(weight)))
     return entries
+
+
+def _parse_weight(cell: str) -> float | None:
+    """A spreadsheet may save 1234.5 as 1,234.50 or as 1234,5. Weights have two decimals at most."""
+    try:
+        weight = float(re.sub(r"[,.\s](?=\d{3}(?!\d))", "", cell).replace(",", "."))
+    except ValueError:
+        return None
+    return weight if 0 < weight < math.inf else None

@@ -27,22 +27,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from keyboost import files
     from keyboost.categories.sheets import AUDIT
-    from keyboost.cli.latest import find_run
-    from keyboost.insight.review import SHEET, choose_rows, write_sheet
-    from keyboost.models.classifier import Classifier
+    from keyboost.cli.latest import find_run, open_model
+    from keyboost.insight.review import SHEET, choose_rows, label_choices, write_sheet
 
-    path, model, reading = find_run(args.result, args.model, arguments.read_options(args))
-    files.check_paths([path, model], [args.sheet])
+    source = find_run(args.result, args.model, arguments.read_options(args))
+    files.check_paths([source.result, source.model], [args.sheet])
     files.check_replaceable(args.sheet, SHEET, args.force)
-    result = files.read_result(path, reading)
-    classifier = Classifier(model) if model else None
+    result = files.read_result(source.result, source.reading)
+    classifier, summary = open_model(source, result, bool(args.model), result.confidence is None)
 
-    rows = choose_rows(result, classifier, args.rows, args.audit, args.seed)
-    seen = {*result.predicted, *(result.runner_up or ())} - {""}
-    write_sheet(args.sheet, rows, classifier.labels if classifier else sorted(seen), args.force)
+    rows = choose_rows(result, classifier, args.rows, args.audit, args.seed, summary.other)
+    write_sheet(args.sheet, rows, label_choices(result, summary), args.force)
     audited = sum(row.purpose == AUDIT for row in rows)
+    several = "several labels as a|b, and " * summary.multi_label
     logger.info(
         f"Sheet: {args.sheet} ({len(rows) - audited:,} rows to review, {audited:,} to audit)\n"
-        "Fill in the column 'label', also where the prediction is right; "
-        "then give the sheet to train --labels and report --audit"
+        f"Fill in the column 'label', also where the prediction is right. Write {several}none for "
+        "a row of no category.\nThen give the sheet to train --labels and report --audit"
     )

@@ -1,4 +1,4 @@
-"""Scores in the table that scikit-learn's `classification_report` has made familiar."""
+"""Scores in the layout of scikit-learn's `classification_report`."""
 
 from __future__ import annotations
 
@@ -9,28 +9,39 @@ from keyboost.cli.tables import format_table
 if TYPE_CHECKING:
     from keyboost.insight.scores import Measures, Scores
 
-# Two, as in scikit-learn, would hide the gain from a better keyword or two.
+# Two decimals, as in scikit-learn, would hide the gain from a better keyword or two.
 DECIMALS = 4
 
 
-def format_scores(scores: Scores) -> str:
+def format_scores(scores: Scores, keyword_scores: Scores | None = None) -> str:
+    """The table of scores. `keyword_scores` adds a column with the F1 of the keywords alone."""
+
+    def row(name: str, measures: Measures, baseline: Measures | None) -> list[str]:
+        *ratios, support = measures
+        return [name, *map(_ratio, ratios), str(support), _ratio(baseline.f1 if baseline else 0)]
+
+    other = keyword_scores or scores
+    accuracy = "exact match" if scores.multi_label else "accuracy"
+    shows_micro = scores.multi_label or scores.of_no_category
     rows = [
-        ["", "precision", "recall", "f1-score", "support"],
+        ["", "precision", "recall", "f1-score", "support", "keywords alone"],
         [],
-        *(_row(label, measures) for label, measures in scores.categories.items()),
+        *(row(label, own, other.categories.get(label)) for label, own in scores.categories.items()),
         [],
-        ["accuracy", "", "", f"{scores.accuracy:.{DECIMALS}f}", str(scores.rows)],
-        _row("macro avg", scores.macro),
-        _row("weighted avg", scores.weighted),
+        [accuracy, "", "", _ratio(scores.accuracy), str(scores.rows), _ratio(other.accuracy)],
+        *([row("micro avg", scores.micro, other.micro)] if shows_micro else []),
+        row("macro avg", scores.macro, other.macro),
+        row("weighted avg", scores.weighted, other.weighted),
     ]
     counts = {
-        "Rows with no label, counted as wrong": scores.unlabelled,
+        "Rows of some category that got no label, counted as wrong": scores.unlabelled,
+        "Rows of no category, where no label is right": scores.of_no_category,
         "Rows with no gold label, left out": scores.without_gold,
     }
     remarks = "".join(f"\n{name}: {count:,}" for name, count in counts.items() if count)
-    return format_table(rows, left=()) + (remarks and f"\n{remarks}")
+    table = format_table(rows if keyword_scores else [cells[:-1] for cells in rows], left=())
+    return table + (remarks and f"\n{remarks}")
 
 
-def _row(name: str, measures: Measures) -> list[str]:
-    *ratios, support = measures
-    return [name, *(f"{ratio:.{DECIMALS}f}" for ratio in ratios), str(support)]
+def _ratio(value: float) -> str:
+    return f"{value:.{DECIMALS}f}"

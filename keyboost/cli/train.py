@@ -66,7 +66,7 @@ def run(args: Namespace) -> None:
     paths = (args.keywords, args.corpus, args.result, args.model)
     training = train_files(*paths, reading=reading, force=args.force, **settings)
     if args.result != "-":
-        remember(Run(args.result, args.model, training.result_reading))
+        remember(Run(args.result, args.model, training.result_reading), training.classifier)
 
     rows = [
         [label or NO_LABEL, f"{before:,}", f"{after:,}"]

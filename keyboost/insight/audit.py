@@ -1,74 +1,116 @@
-"""The accuracy of a whole result, estimated from a random sample that the user has labelled."""
+"""The quality of a whole result, estimated from a random sample that the user has labelled."""
 
 import logging
-import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from keyboost.base.errors import KeyboostError
-from keyboost.categories.labels import align, list_labels, spell_out, with_ancestors
+from keyboost.categories.labels import LabelReader, LabelSet, list_labels
 from keyboost.categories.sheets import AUDIT, Entry, read_sheet, text_key
 from keyboost.files import StrPath, read_table
+from keyboost.insight.intervals import Estimate, Tally, estimate_rate
 
 logger = logging.getLogger(__name__)
 
-Z_95 = 1.959964  # 95% of a normal distribution lies within this many standard deviations.
+
+class AuditedRow(NamedTuple):
+    row: int  # its position in the result, from 0
+    gold: LabelSet
+    weight: float  # in proportion to the rows of the corpus that it represents
+
+
+class Precision(NamedTuple):
+    rows: int  # the audited rows that were given the label
+    right: int
+    estimate: Estimate
 
 
 class Audit(NamedTuple):
+    """`rows` and `right` are plain counts. Every rate is weighted to represent the corpus."""
+
     rows: int
     right: int
     accuracy: float
-    low: float  # the ends of the 95% interval
+    low: float  # the ends of the accuracy's 95% interval
     high: float
+    precision: float  # micro-averaged, as are recall and f1
+    recall: float
+    f1: float
+    categories: dict[str, Precision]  # each label that was given to an audited row, sorted
 
 
 def read_audit(path: StrPath) -> list[Entry]:
-    """A sheet's filled-in audit rows."""
+    """Read the filled-in audit rows of a review sheet."""
     entries = [entry for entry in read_sheet(path) if entry.is_audit]
     if entries:
         drawn = [cell.strip().lower() for cell in read_table(path).column("purpose")].count(AUDIT)
         if blank := drawn - len(entries):
             logger.warning(
-                f"the label is blank in {blank:,} of the {drawn:,} audit rows; "
-                "if the hard ones were skipped, the estimate is too high"
+                f"the label is blank in {blank:,} of the {drawn:,} audit rows, which are left out; "
+                "write none for a row of no category, and do not skip hard rows, which would "
+                "make the estimates too high"
             )
     return entries
 
 
-def estimate_accuracy(
-    sheet: Iterable[Entry], texts: Sequence[str], predicted: Sequence[str], level: int | None = None
-) -> Audit:
-    """Only audit rows count: the sheet's other rows were chosen for being likely to be wrong."""
+def locate_audit(
+    sheet: Iterable[Entry], texts: Sequence[str], reader: LabelReader
+) -> list[AuditedRow]:
+    """Find a sheet's audit rows in a result. Its other rows are not a random sample."""
     entries = [entry for entry in sheet if entry.is_audit]
     if not entries:
         raise KeyboostError(
-            "the sheet has no filled-in audit row; write the true category in the column 'label' "
-            "of each row whose purpose is 'audit'"
+            "the sheet has no filled-in audit row; write the true category, or none, in the "
+            "column 'label' of each row whose purpose is 'audit'"
         )
-    categories = with_ancestors(predicted)
-    answers = spell_out([entry.label for entry in entries], categories)
-    if unknown := set(answers) - categories:
+    if 0 < (unweighted := sum(entry.weight is None for entry in entries)) < len(entries):
+        raise KeyboostError(
+            f"{unweighted:,} of the {len(entries):,} audit rows have no number in the column "
+            "'weight'; restore it as keyboost review wrote it, and do not add audit rows by hand"
+        )
+    answers = [labels or () for labels in reader.read_gold([entry.label for entry in entries])]
+    if unknown := {label for labels in answers for label in labels if label not in reader.tree}:
         logger.warning(
             "no row of the result is labelled %s, so these audit labels count as errors; "
             "check their spelling",
             list_labels(unknown),
         )
-    gold, labels = align(answers, [predicted[row] for row in _find_rows(entries, texts)], level)
-    right = sum(truth == label for truth, label in zip(gold, labels, strict=True))
-    return Audit(len(entries), right, right / len(entries), *wilson_interval(right, len(entries)))
+    weights = [entry.weight or 1.0 for entry in entries]
+    return list(map(AuditedRow, _find_rows(entries, texts), answers, weights))
 
 
-def wilson_interval(right: int, rows: int) -> tuple[float, float]:
-    """Wilson's score interval, which stays sound for few rows and for accuracy near 0 or 1."""
-    centre = right + Z_95**2 / 2
-    margin = Z_95 * math.sqrt(right * (rows - right) / rows + Z_95**2 / 4)
-    scale = rows + Z_95**2
-    return max((centre - margin) / scale, 0.0), min((centre + margin) / scale, 1.0)
+def score_audit(audited: Sequence[AuditedRow], predicted: Sequence[LabelSet]) -> Audit:
+    """Estimate the scores of a whole result. `predicted` has one item for each audited row."""
+    exact: list[tuple[bool, float]] = []
+    outcomes_of: dict[str, list[tuple[bool, float]]] = defaultdict(list)
+    right = given = true = 0.0
+    for (_, gold, weight), labels in zip(audited, predicted, strict=True):
+        exact.append((gold == labels, weight))
+        for label in labels:
+            outcomes_of[label].append((label in gold, weight))
+        right += weight * len(set(gold) & set(labels))
+        given += weight * len(labels)
+        true += weight * len(gold)
+
+    def summarise(outcomes: list[tuple[bool, float]]) -> Precision:
+        successes = sum(success for success, _ in outcomes)
+        return Precision(len(outcomes), successes, estimate_rate(Tally.of(outcomes)))
+
+    overall = summarise(exact)
+    return Audit(
+        overall.rows,
+        overall.right,
+        *overall.estimate,
+        precision=right and right / given,
+        recall=right and right / true,
+        f1=right and 2 * right / (given + true),
+        categories={label: summarise(outcomes_of[label]) for label in sorted(outcomes_of)},
+    )
 
 
 def _find_rows(entries: list[Entry], texts: Sequence[str]) -> list[int]:
-    """Each entry's position: that of its number if the text is still there, else of its text."""
+    """Find each entry at its row number if its text is still there, and else by its text."""
     position_of: dict[str, int] = {}
 
     def find(entry: Entry) -> int:

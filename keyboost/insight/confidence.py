@@ -1,43 +1,43 @@
-"""The confidence in a result's labels: from the file if it has it, or else from the model."""
+"""How sure each label is. A table result holds this, and for a text result the model gives it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from keyboost.base.errors import KeyboostError
-from keyboost.files import Result
+from keyboost.categories.tree import CategoryTree, is_under
+from keyboost.files import Predictions, Result
 from keyboost.files.result import CONFIDENCE_DECIMALS
 from keyboost.models.classifier import Classifier
 
 
-def rows_by_label(labels: Sequence[str], rows: Iterable[int]) -> dict[str, list[int]]:
-    groups: dict[str, list[int]] = defaultdict(list)
-    for row in rows:
-        groups[labels[row]].append(row)
-    return dict(groups)
+def predictions_for(
+    result: Result, rows: Sequence[int], classifier: Classifier | None
+) -> Predictions | None:
+    """The four columns of a table result for `rows`, or None for a text result without a model."""
 
+    def pick(column: Sequence[str] | None) -> list[str]:
+        return [column[row] for row in rows] if column else [""] * len(rows)
 
-def confidence_in(
-    result: Result, rows: Iterable[int], classifier: Classifier | None
-) -> dict[int, float]:
-    """For each of `rows` that has a label. Empty for a text result without its model."""
+    labels = pick(result.predicted)
     if result.confidence is not None:
-        return {row: result.confidence[row] for row in rows if result.predicted[row]}
-    confidence: dict[int, float] = {}
-    for label, group in rows_by_label(result.predicted, rows).items():
-        if classifier and label:
-            probabilities = classifier.predict_proba([result.corpus.texts[row] for row in group])
-            chances = probabilities[:, _columns_of(label, classifier.labels)].sum(axis=1)
-            confidence.update(zip(group, chances.round(CONFIDENCE_DECIMALS).tolist(), strict=True))
-    return confidence
+        confidence = [result.confidence[row] for row in rows]
+        return Predictions(
+            labels, confidence, pick(result.runner_up), pick(result.matched_keywords)
+        )
+    if classifier is None:
+        return None
 
-
-def _columns_of(label: str, labels: list[str]) -> list[int]:
-    """The label's own column or, where the result backed off to a parent, those under it."""
-    if label in labels:
-        return [labels.index(label)]
-    if below := [column for column, own in enumerate(labels) if own.startswith(f"{label}/")]:
-        return below
-    raise KeyboostError(
-        f"the result has the label {label!r}, which the model lacks; "
-        "give --model the model that made this result"
-    )
+    texts = pick(result.corpus.texts)
+    own = classifier.label(texts)
+    confidence, runners_up = list(own.confidence), list(own.runner_up)
+    # Where the result has a parent or the user's own label, give the probability of that label.
+    changed = [n for n, label in enumerate(labels) if label != own.predicted[n]]
+    paths = classifier.model.paths
+    tree = CategoryTree(paths)
+    for n, chances in zip(
+        changed, classifier.predict_proba(texts[n] for n in changed), strict=True
+    ):
+        branch = [is_under(path, tree.path_of(labels[n])) for path in paths]
+        is_judged = labels[n] and not classifier.multi_label
+        confidence[n] = min(float(chances[branch].sum()), 1.0) if is_judged else 0.0
+        runners_up[n] = own.predicted[n]
+    rounded = [round(chance, CONFIDENCE_DECIMALS) for chance in confidence]
+    return Predictions(labels, rounded, runners_up, own.matched_keywords)

@@ -1,28 +1,28 @@
 """A view of a labelled corpus: its texts, its categories, and how sure their labels are."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
-from statistics import fmean, median_low
+from statistics import median_low
 from typing import NamedTuple
 
-from keyboost.categories.labels import with_ancestors
-from keyboost.categories.tree import label_of
-from keyboost.insight.confidence import confidence_in, rows_by_label
+from keyboost.categories.labels import LabelSet
+from keyboost.categories.taxonomy import Keyword
+from keyboost.categories.tree import CategoryPath, label_of, parents_of
+from keyboost.insight.certainty import Band, Certainty, Example, RowFacts
+from keyboost.insight.characteristic_words import characteristic_words
+from keyboost.insight.corpus_sample import count_sample
+from keyboost.insight.pairs import Pair
 from keyboost.insight.report import Report
-from keyboost.insight.telling_words import telling_words
-from keyboost.models.bayes_model import BayesModel
-from keyboost.models.classifier import Classifier
-from keyboost.settings import TextSettings
+from keyboost.insight.topics import TEXTS_PER_CLUSTER, Topic, find_topics
+from keyboost.settings import Options
+from keyboost.text.normalising import normalise_text
 
-# Words and confidence come from a sample of about this size, which takes a second at most.
+# Words, and the confidence of a text result, come from a sample of about this size.
 SAMPLE_CHARACTERS = 1_500_000
 LEAST_SAMPLED = 20  # of each label, however many labels there are
-# From the surest row (0) to the least sure (1), so that examples show a category's edge too.
-EXAMPLE_RANKS = (0.1, 0.5, 0.9)
-CONFIDENCE_BANDS = 10
+MOST_TOPICS, MOST_TOPIC_TEXTS = 10, 4_000
 
 
 class Statistics(NamedTuple):
@@ -34,92 +34,123 @@ class Statistics(NamedTuple):
     longest: int
 
 
-class Example(NamedTuple):
-    text: str
-    confidence: float | None
-
-
-class Band(NamedTuple):
-    """The labelled rows in one stretch of confidence."""
-
-    low: float
-    high: float
-    share: float
-    accuracy: float | None  # if any of them has a gold label
-
-
 @dataclass
 class Category:
-    label: str  # "" holds the rows without one
-    rows: int  # with those of its children
-    keywords: list[str]
-    words: list[str]
-    confidence: float | None  # the mean over its own rows
-    examples: list[Example]  # of its own rows
+    """Every figure and example covers the rows of the category's children too."""
+
+    label: str
+    path: CategoryPath
+    rows: int
+    own_rows: int  # rows with this very label
+    keywords: Sequence[Keyword]
+    words: dict[str, bool]  # its characteristic words, and whether each is one of its keywords
+    certainty: Certainty | None
+    typical: list[Example]
+    unsure: list[Example]  # the least sure first
     children: list["Category"] = field(default_factory=list)  # the largest first
+
+
+class Remainder(NamedTuple):
+    """The rows of no category."""
+
+    rows: int
+    topics: list[Topic]
+    typical: list[Example]
+    unsure: list[Example]
 
 
 @dataclass(frozen=True)
 class Overview:
     statistics: Statistics
-    tree: list[Category]  # the top level, the largest first; then the rows without a label
-    labels: int
+    tree: list[Category]  # the top level, the largest first
+    categories: list[Category]  # those that the model chooses from, without their ancestors
+    remainder: Remainder | None
     bands: list[Band]  # empty without confidence
+    rivals: list[Pair]  # a label and its runner-up, by the number of unsure rows
     sampled: int  # the rows that words, and confidence from a model, are based on
 
 
-def survey(report: Report, classifier: Classifier | None = None) -> Overview:
-    """The model adds keywords, the categories that got no row, and a text result's confidence."""
-    result, texts = report.result, report.result.corpus.texts
-    own_rows = rows_by_label(result.predicted, range(len(texts)))
-    samples = _sample(own_rows, texts)
-    judged = samples if result.confidence is None else own_rows
-    confidence = confidence_in(result, chain(*judged.values()), classifier)
-    keywords, text_settings = _settings_of(classifier)
-    labels = {*own_rows, *(classifier.labels if classifier else ())}
+def survey(report: Report) -> Overview:
+    """Describe the whole tree of categories, whatever the report's level."""
+    result, summary, texts = report.result, report.summary, report.result.corpus.texts
+    reader = summary.reader(result.predicted)
+    rows_of: dict[LabelSet, list[int]] = defaultdict(list)
+    for row, labels in enumerate(reader.read_predicted(result.predicted)):
+        rows_of[labels].append(row)
+    samples = _sample(rows_of, texts)
+    facts = RowFacts(report, rows_of, samples)
 
-    sizes: Counter[str] = Counter()
-    branch_samples: dict[str, list[int]] = defaultdict(list)
-    for label in labels:
-        for node in with_ancestors([label]) or {""}:
-            sizes[node] += len(own_rows.get(label, ()))
-            branch_samples[node] += samples.get(label, ())
-    words = telling_words(texts, branch_samples, text_settings)
+    # For each category, the sets of labels that hold it or one of its descendants.
+    sets_of: dict[str, list[LabelSet]] = {label: [] for label in reader.tree}
+    for labels in rows_of:
+        for node in {node for label in labels for node in reader.tree.lineage(label)}:
+            sets_of[node].append(labels)
+    sampled = {node: [row for s in sets for row in samples[s]] for node, sets in sets_of.items()}
+    words = characteristic_words(texts, {**sampled, "": samples.get((), [])}, summary.text)
+    keywords = summary.keywords()
+    branch_keywords: dict[str, list[Keyword]] = defaultdict(list)
+    for label, own in keywords.items():
+        for node in reader.tree.lineage(label):
+            branch_keywords[node] += own
 
     def describe(label: str) -> Category:
-        chances = [confidence[row] for row in judged.get(label, ()) if row in confidence]
-        mean = fmean(chances) if chances else None
-        examples = _examples(samples.get(label, []), texts, confidence)
-        return Category(label, sizes[label], keywords.get(label, []), words[label], mean, examples)
+        sets = sets_of[label]
+        return Category(
+            label,
+            reader.tree.path_of(label),
+            sum(len(rows_of[labels]) for labels in sets),
+            sum(len(rows_of[labels]) for labels in sets if label in labels),
+            keywords.get(label, ()),
+            _mark_keywords(words[label], branch_keywords[label]),
+            facts.certainty(sets),
+            *facts.examples(sets),
+        )
 
-    # A sampled row stands for so many rows of its label.
-    weights = {label: len(own_rows[label]) / len(rows) for label, rows in judged.items()}
+    nodes = list(map(describe, sets_of))
+    paths = {node.path for node in nodes}
+    choices = set(summary.paths) or paths - parents_of(paths)
+    off_topic = [labels for labels in dict.fromkeys([(), reader.none]) if labels in rows_of]
+    rest = [texts[row] for labels in off_topic for row in rows_of[labels]]
     return Overview(
-        _statistics(texts, unlabelled=sizes[""]),
-        _nest(list(map(describe, branch_samples))),
-        len(labels - {""}),
-        _bands(report, confidence, weights),
+        _statistics(texts, unlabelled=len(rows_of.get((), ()))),
+        _nest(nodes),
+        [node for node in nodes if node.path in choices],
+        Remainder(len(rest), _topics(rest), *facts.examples(off_topic)) if rest else None,
+        facts.bands(),
+        facts.rivals(reader.tree),
         sum(map(len, samples.values())),
     )
 
 
-def _sample(own_rows: dict[str, list[int]], texts: Sequence[str]) -> dict[str, list[int]]:
-    """As many rows of a small label as of a large one, so that each has words to show."""
-    affordable = SAMPLE_CHARACTERS * len(texts) // (sum(map(len, texts)) + len(texts))
-    most = len(texts) if affordable >= len(texts) else affordable // len(own_rows)
+def _sample(rows_of: dict[LabelSet, list[int]], texts: Sequence[str]) -> dict[LabelSet, list[int]]:
+    """Take as many rows of a small label as of a large one, so that each has words to show."""
+    affordable = _affordable(texts)
+    most = len(texts) if affordable >= len(texts) else affordable // len(rows_of)
     draw = random.Random(0).sample
+    # Combinations of labels can be almost as many as the rows, so they get no minimum but one.
     return {
-        label: draw(rows, min(len(rows), max(most, LEAST_SAMPLED)))
-        for label, rows in own_rows.items()
+        labels: draw(rows, min(len(rows), max(most, 1 if len(labels) > 1 else LEAST_SAMPLED)))
+        for labels, rows in rows_of.items()
     }
 
 
-def _settings_of(classifier: Classifier | None) -> tuple[dict[str, list[str]], TextSettings]:
-    if not classifier or not isinstance(model := classifier.model, BayesModel):
-        return {}, TextSettings()
-    keywords = model.rules.taxonomy.keywords
-    spelt = {label_of(path): list(map(str, own)) for path, own in keywords.items()}
-    return spelt, model.featurizer.tokenizer.settings
+def _affordable(texts: Sequence[str]) -> int:
+    return SAMPLE_CHARACTERS * len(texts) // (sum(map(len, texts)) + len(texts))
+
+
+def _topics(texts: list[str]) -> list[Topic]:
+    size = min(len(texts), MOST_TOPIC_TEXTS, _affordable(texts))
+    count = min(size // TEXTS_PER_CLUSTER, MOST_TOPICS)
+    if not count:
+        return []
+    return find_topics(count_sample(random.Random(0).sample(texts, size), Options()), count)
+
+
+def _mark_keywords(words: list[str], keywords: list[Keyword]) -> dict[str, bool]:
+    wanted = [keyword for keyword in keywords if not keyword.veto]
+    whole = {normalise_text(keyword.text) for keyword in wanted}
+    starts = tuple(normalise_text(keyword.text) for keyword in wanted if keyword.prefix)
+    return {word: word in whole or word.startswith(starts) for word in words}
 
 
 def _statistics(texts: Sequence[str], unlabelled: int) -> Statistics:
@@ -129,39 +160,9 @@ def _statistics(texts: Sequence[str], unlabelled: int) -> Statistics:
     return Statistics(len(texts), unlabelled, empty, repeated, median_low(lengths), max(lengths))
 
 
-def _examples(rows: list[int], texts: Sequence[str], confidence: dict[int, float]) -> list[Example]:
-    distinct = {texts[row]: confidence.get(row) for row in rows if texts[row].strip()}
-    ranked = sorted(map(Example._make, distinct.items()), key=lambda e: -(e.confidence or 0))
-    positions = {int(rank * len(ranked)) for rank in EXAMPLE_RANKS}
-    return [example for position, example in enumerate(ranked) if position in positions]
-
-
 def _nest(categories: list[Category]) -> list[Category]:
     top: list[Category] = []
-    children_of = {category.label: category.children for category in categories if category.label}
-    for category in sorted(categories, key=lambda c: (not c.label, -c.rows, c.label)):
-        children_of.get(category.label.rpartition("/")[0], top).append(category)
+    children_of = {category.label: category.children for category in categories}
+    for category in sorted(categories, key=lambda category: (-category.rows, category.label)):
+        children_of.get(label_of(category.path[:-1]), top).append(category)
     return top
-
-
-def _bands(report: Report, confidence: dict[int, float], weights: dict[str, float]) -> list[Band]:
-    if not confidence:
-        return []
-    rows, with_gold, right = (defaultdict[int, float](float) for _ in range(3))
-    for row, chance in confidence.items():
-        band = min(int(chance * CONFIDENCE_BANDS), CONFIDENCE_BANDS - 1)
-        weight = weights[report.result.predicted[row]]
-        rows[band] += weight
-        if report.gold and report.gold[row]:
-            with_gold[band] += weight
-            right[band] += weight * (report.gold[row] == report.predicted[row])
-    total = sum(rows.values())
-    return [
-        Band(
-            band / CONFIDENCE_BANDS,
-            (band + 1) / CONFIDENCE_BANDS,
-            rows[band] / total,
-            right[band] / with_gold[band] if with_gold[band] else None,
-        )
-        for band in range(CONFIDENCE_BANDS)
-    ]

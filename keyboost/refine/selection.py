@@ -7,7 +7,7 @@ import numpy as np
 from keyboost.base.arrays import Floats, Ints
 from keyboost.base.errors import KeyboostError
 from keyboost.categories.taxonomy import MOST_CATEGORIES
-from keyboost.categories.tree import CategoryPath, label_of
+from keyboost.categories.tree import CategoryPath, CategoryTree, label_of
 from keyboost.models.ranking import NO_LABEL
 from keyboost.refine.examples import Examples
 from keyboost.training.given import GivenLabels
@@ -31,7 +31,7 @@ def categories(labels: Sequence[str], known: Sequence[CategoryPath] = ()) -> lis
             f"there are {len(others):,} different labels in {len(labels):,} rows; "
             "expected a few categories, so check --gold-column"
         )
-    return sorted([*known, *(tuple(label.split("/")) for label in others)])
+    return sorted([*known, *map(CategoryTree(known).path_of, others)])
 
 
 def weigh(labels: Ints, confidence: Floats) -> Floats:

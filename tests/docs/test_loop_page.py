@@ -9,7 +9,7 @@ from keyboost import files
 
 def fill_in(path, gold):
     book = load_workbook(path)
-    for row, *_, label in book.worksheets[0].iter_rows(min_row=2):
+    for row, *_, label, _weight in book.worksheets[0].iter_rows(min_row=2):
         label.value = gold[row.value - 1]
     book.save(path)
 

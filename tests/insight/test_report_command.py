@@ -52,8 +52,8 @@ def test_a_bare_report_scores_the_latest_run(report):
 
 def test_without_gold_it_prints_the_distribution(report):
     out, err = report("result.csv --level 1")
-    assert " ".join(out.split()) == (
-        "category rows share sport 3 60.0% (no label) 1 20.0% money 1 20.0% total 5"
+    assert " ".join(out.split()).startswith(
+        "category rows share sport 3 60.0% (no label) 1 20.0% money 1 20.0% total 5 These"
     )
     assert "--gold" in err
 
@@ -68,6 +68,31 @@ def test_each_source_of_gold(report, gold):
     assert (scores["accuracy"], scores["unlabelled"], scores["without_gold"]) == (0.5, 1, 1)
     expected = {"precision": 1, "recall": 0.5, "f1": 2 / 3, "support": 2}
     assert scores["categories"]["sport/tennis"] == expected
+
+
+def test_many_empty_gold_cells_are_read_both_ways_unless_that_is_settled(report):
+    def headline(arguments):
+        out = report(f"result.csv {arguments}").out
+        return [line.split() for line in out.splitlines() if "the result" in line]
+
+    assert headline("--gold-column truth") == [
+        ["unknown", "the", "result", "50.0%", "66.7%", "50.0%", "0.4444"],
+        ["none", "the", "result", "40.0%", "50.0%", "50.0%", "0.4444"],
+    ]
+    both = json.loads(report("result.csv --gold-column truth --json").out)
+    chosen = json.loads(report("result.csv --gold-column truth --json --empty-gold none").out)
+    assert both["if_empty_gold_is_none"]["scores"] == chosen["scores"] != both["scores"]
+    assert headline("--gold-column truth --empty-gold unknown") == []
+    Path("gold.txt").write_text("football\ntennis\n\nnone\nmoney\n")
+    assert headline("--gold gold.txt") == []
+
+
+def test_gold_lists_from_an_annotation_tool(report):
+    lists = [["football"], ["tennis", "football"], ["tennis"], [], ["money"]]
+    Path("gold.jsonl").write_text("".join(json.dumps({"label": each}) + "\n" for each in lists))
+    out = report("result.csv --gold gold.jsonl --errors errors.csv").out
+    assert "exact match 0.8000 5 micro avg 1.0000 0.8000" in " ".join(out.split())
+    assert files.read_table("errors.csv").column("gold") == ["sport/football|sport/tennis"]
 
 
 @pytest.mark.parametrize("name", ["errors.csv", "errors.xlsx"])
@@ -129,7 +154,9 @@ def test_an_audit_counts_the_filled_in_random_rows(report, name):
         (3, "audit", "an ace", ""),
         (4, "review", "hello", "money"),
     ]
-    files.write_table(name, SheetRow._fields, [[*row[:3], "", "", "", row[3]] for row in rows])
+    files.write_table(
+        name, SheetRow._fields, [SheetRow(*row[:3], "", "", "", row[3]) for row in rows]
+    )
     out, err = report(f"result.csv --audit {name}")
     assert "Accuracy: 50.0% (95% interval: 9.5% to 90.5%)" in out
     assert "1 of the 3 audit rows" in err
@@ -145,6 +172,10 @@ def test_an_audit_counts_the_filled_in_random_rows(report, name):
         ("result.csv --gold-column id", "no gold label ('1', '2'"),
         ("result.csv --html result.csv", "would change the input"),
         ("result.csv --html page.html --model missing.pkl", "does not exist"),
+        ("result.csv --by region", "no column 'region'"),
+        ("result.csv --by truth --period day", "'football', which is not a date"),
+        ("result.csv --period day", "give --by"),
+        ("result.csv --shares other.csv", "--force"),
         ("result.csv --against empty.txt", "0 and 5 rows"),
         ("result.csv --against other.csv", "different texts in row 3"),
     ],

@@ -1,22 +1,30 @@
 """Scores, comparisons and audits as data."""
 
+import json
 import random
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
 from sklearn import metrics
+from sklearn.preprocessing import MultiLabelBinarizer
 
+from keyboost import files
 from keyboost.base.errors import KeyboostError
 from keyboost.categories.sheets import Entry
 from keyboost.cli.score_table import format_scores
 from keyboost.cli.tables import display_width
-from keyboost.insight.audit import estimate_accuracy, wilson_interval
 from keyboost.insight.comparison import Gain, Move, compare
+from keyboost.insight.report import build_report
 from keyboost.insight.scores import score
 
 LABELS = st.sampled_from(["a", "b", "c", "体育", ""])
+LABEL_SETS = st.lists(st.sampled_from("abcd"), unique=True)
+
+
+def estimate_accuracy(sheet, texts, predicted):
+    table = files.Table("result.csv", ["text"], [[text] for text in texts])
+    return build_report(files.Result(files.Corpus(table), predicted), sheet=sheet).audit
 
 
 @given(st.lists(st.tuples(LABELS, LABELS)))
@@ -36,6 +44,31 @@ def test_scores_equal_scikit_learn(pairs):
     assert scores.accuracy == pytest.approx(metrics.accuracy_score(gold, predicted))
     assert scores.unlabelled == predicted.count("")
     assert scores.without_gold == len(pairs) - len(gold)
+
+
+@given(st.lists(st.tuples(LABEL_SETS, LABEL_SETS)), st.sampled_from([json.dumps, "|".join]))
+def test_label_sets_are_scored_as_scikit_learn_does(pairs, write):
+    gold, predicted = zip((["a", "b"], ["b"]), *pairs, strict=True)
+    scores = score([write(labels) or "none" for labels in gold], list(map("|".join, predicted)))
+
+    binarizer = MultiLabelBinarizer().fit(gold + predicted)
+    matrices = list(map(binarizer.transform, (gold, predicted)))
+    expected = metrics.classification_report(
+        *matrices, target_names=binarizer.classes_, output_dict=True, zero_division=0
+    )
+    averages = {f"{name} avg": getattr(scores, name) for name in ("micro", "macro", "weighted")}
+    assert list(scores.categories) == list(binarizer.classes_)
+    for name, measures in (scores.categories | averages).items():
+        assert measures == pytest.approx(tuple(expected[name].values()))
+    assert scores.accuracy == pytest.approx(metrics.accuracy_score(*matrices))
+
+
+def test_no_label_can_be_right_but_is_not_a_category():
+    scores = score(["a", "none", "无", "NONE", "a"], ["a", "", "", "a", ""])
+    assert (scores.accuracy, scores.of_no_category, scores.unlabelled) == (0.6, 3, 1)
+    assert scores.categories == {"a": (0.5, 0.5, 0.5, 2)}
+    assert scores.confusion == {"": {"": 2, "a": 1}, "a": {"": 1, "a": 1}}
+    assert score(["none"], [""]).accuracy == 1
 
 
 def test_the_table_reads_like_scikit_learns():
@@ -93,23 +126,17 @@ def test_gold_that_cannot_be_scored(gold, level, message):
 def test_a_comparison_counted_on_paper():
     before = ["a", "", "a", "a", "b", "c"]
     after = ["a", "b", "b", "b", "a", "c"]
-    comparison = compare(before, after, gold=["a", "b", "b", "a", "", "a"])
+    gold = [("a",), ("b",), ("b",), ("a",), None, ("a",)]
+    comparison = compare(list(map(tuple, before)), list(map(tuple, after)), gold)
     assert comparison.changed == 4
     assert comparison.moves == [Move("a", "b", 2, 3), Move("", "b", 1, 2), Move("b", "a", 1, 5)]
     assert comparison.sizes == {"": (1, 0), "a": (3, 2), "b": (1, 3)}
     assert comparison.gain == Gain(2 / 5, 3 / 5, fixed=2, broken=1)
 
 
-@given(st.integers(0, 300), st.integers(0, 300))
-def test_the_interval_equals_scipys(right, wrong):
-    assume(right + wrong)
-    expected = binomtest(right, right + wrong).proportion_ci(method="wilson")
-    assert wilson_interval(right, right + wrong) == pytest.approx(tuple(expected), abs=1e-6)
-
-
 @pytest.mark.parametrize("accuracy", [0.5, 0.78, 0.95])
 def test_the_interval_covers_the_truth_in_95_of_100_audits(accuracy):
-    rows, draw = 5_000, random.Random(0).sample
+    rows, draw = 2_000, random.Random(0).sample
     texts, gold = [f"text {row}" for row in range(rows)], ["a"] * rows
     predicted = ["a" if row < accuracy * rows else "b" for row in range(rows)]
     # The rows to review are all wrong, and would drag the estimate down if they counted.
@@ -140,9 +167,13 @@ def test_an_audit_label_that_is_no_category_is_wrong_and_named(caplog):
 
 
 @pytest.mark.parametrize(
-    ("entry", "message"),
-    [(Entry("new", "a", True, 1), "'new' is not in the result"), (Entry("t", "a"), "no filled-in")],
+    ("sheet", "message"),
+    [
+        ([Entry("new", "a", True, 1)], "'new' is not in the result"),
+        ([Entry("t", "a")], "no filled-in"),
+        ([Entry("t", "a", True, 1, 2.5), Entry("t", "a", True, 1)], "1 of the 2 .* 'weight'"),
+    ],
 )
-def test_a_sheet_that_cannot_be_used(entry, message):
+def test_a_sheet_that_cannot_be_used(sheet, message):
     with pytest.raises(KeyboostError, match=message):
-        estimate_accuracy([entry], ["t"], ["a"])
+        estimate_accuracy(sheet, ["t"], ["a"])

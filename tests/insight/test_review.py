@@ -1,11 +1,16 @@
+from collections import Counter
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 import keyboost
 from keyboost import files
 from keyboost.categories.sheets import MOST_CHARACTERS
 from keyboost.insight.review import _most_typical, choose_rows, write_sheet
+from keyboost.insight.sampling import draw_audit
 
 
 @pytest.fixture
@@ -23,19 +28,44 @@ def test_rows_to_review_are_unsure_and_apart_from_the_audit(result):
     review = [row.confidence for row in of_purpose(rows, "review")]
     assert (len(review), len({row.row for row in rows})) == (20, 50)
     assert review == sorted(review)
-    assert review[-1] < np.quantile(result.confidence, 0.2)
+    assert review[-1] < np.quantile(result.confidence, 0.3)
     for row in rows:
         assert row.text == result.corpus.texts[row.row - 1]
         assert row.predicted == result.predicted[row.row - 1]
 
 
-def test_the_audit_ignores_confidence_and_follows_the_seed(result):
-    def audit(seed):
-        return [row.row for row in of_purpose(choose_rows(result, None, 5, 30, seed), "audit")]
+def rare_result():
+    """Two small categories among many rows of none, which are all less sure than they are."""
+    predicted = ["a"] * 60 + ["b|a"] * 15 + [""] * 2925
+    table = files.Table("result.csv", ["text"], [[f"text {row}"] for row in range(3000)])
+    confidence = [0.9 if label else 0.6 for label in predicted]
+    return files.Result(files.Corpus(table), predicted, confidence, ["a"] * 2950 + ["b"] * 50)
 
-    first = audit(0)
-    result.confidence.reverse()
-    assert audit(0) == first != audit(1)
+
+def test_rows_to_review_are_spread_over_the_categories_and_their_borders():
+    rows = choose_rows(rare_result(), rows=60, audit=0)
+    strata = Counter(row.predicted or f"border of {row.runner_up}" for row in rows)
+    assert set(strata) == {"a", "b|a", "border of a", "border of b"}
+    assert min(strata.values()) >= 5
+
+
+def test_the_audit_favours_small_categories_and_its_weights_undo_that():
+    rows = choose_rows(rare_result(), rows=0, audit=130)
+    # The square roots of the sizes are 7.7, 3.9 and 54.1.
+    for label, size, drawn in (("a", 60, 15.3), ("b|a", 15, 7.7), ("", 2925, 107)):
+        weights = [row.weight for row in rows if row.predicted == label]
+        assert len(weights) == pytest.approx(drawn, abs=1)
+        assert weights == pytest.approx([size / drawn] * len(weights), rel=0.01)
+    assert rows == choose_rows(rare_result(), rows=0, audit=130)
+    assert rows != choose_rows(rare_result(), rows=0, audit=130, seed=1)
+
+
+@given(st.lists(st.sampled_from("aaaaaabbc"), min_size=1), st.floats(0, 1), st.integers(0, 9))
+def test_an_audit_has_as_many_distinct_rows_as_were_asked_for(labels, share, seed):
+    count, random = round(share * len(labels)), np.random.default_rng(seed)
+    weight_of = draw_audit(np.arange(len(labels)), np.array(labels, object), count, random)
+    assert len(weight_of) == count
+    assert all(weight >= 1 for weight in weight_of.values())
 
 
 def test_a_small_result_gives_each_text_once(command, save):
@@ -59,7 +89,8 @@ def test_xlsx_has_a_drop_down_of_the_categories(result, command, sample):
     book = load_workbook("sheet.xlsx")
     [validation] = book.worksheets[0].data_validations.dataValidation
     assert "G2" in validation.sqref
-    assert {row[0].value for row in book.worksheets[1].iter_rows()} >= set(sample.gold)
+    assert {row[0].value for row in book.worksheets[1].iter_rows()} == {*sample.gold, "none"}
+    assert not validation.showErrorMessage  # so that a|b can be typed
 
 
 def test_a_text_result_takes_the_latest_model_and_needs_one(command, sample):

@@ -1,0 +1,48 @@
+"""Scoring a result against a column of gold labels, beside the keyword search."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from keyboost.base.errors import KeyboostError
+from keyboost.categories.labels import LabelReader, LabelSet
+from keyboost.insight.scores import Scores, check_comparable, score_sets
+
+EMPTY_GOLD = ("unknown", "none")
+# From this share of empty gold cells on, their meaning can change the scores a great deal.
+MANY_EMPTY = 0.02
+
+
+class Evaluation(NamedTuple):
+    """The scores under one reading of the empty gold cells."""
+
+    empty_gold: str  # one of EMPTY_GOLD
+    gold: Sequence[LabelSet | None]  # None where it is not known
+    scores: Scores
+    keyword_scores: Scores | None  # of the keywords alone, if they are known
+
+
+def evaluate(
+    gold: Sequence[str],
+    predicted: Sequence[LabelSet],
+    by_keywords: Sequence[LabelSet] | None,
+    reader: LabelReader,
+    empty_gold: str | None = None,
+) -> list[Evaluation]:
+    """Score under the reading that `empty_gold` names or, if the cells are ambiguous, under both.
+
+    Empty cells are ambiguous when there are many, and no other cell says `none`.
+    """
+    if empty_gold not in (None, *EMPTY_GOLD):
+        raise KeyboostError(f"empty_gold is {empty_gold!r}; expected unknown or none")
+
+    def under(reading: str) -> Evaluation:
+        truths = reader.read_gold(gold, empty_is_none=reading == "none")
+        check_comparable(truths, predicted, reader.tree)
+        keyword_scores = None if by_keywords is None else score_sets(truths, by_keywords)
+        return Evaluation(reading, truths, score_sets(truths, predicted), keyword_scores)
+
+    first = under(empty_gold or "unknown")
+    has_many_empty = first.scores.without_gold >= MANY_EMPTY * len(gold)
+    if empty_gold is None and has_many_empty and reader.none not in first.gold:
+        return [first, under("none")]
+    return [first]
