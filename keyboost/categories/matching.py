@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 from ahocorasick_rs import AhoCorasick, Implementation
@@ -13,7 +14,6 @@ from keyboost.text.normalising import CAPITAL, ROW_END, is_unspaced, mark_capita
 Found = tuple[int, ...]  # The indices of the keywords found, in the order of the text.
 Span = tuple[int, int, int]  # The start and end of a match, and the index of its keyword.
 
-ROW_END_INDEX = 0  # Matches come in the order of their ends, so ROW_END tells the rows apart.
 # The fastest automaton takes a kilobyte for each character of the keywords.
 MOST_FOR_DFA = 2_000
 SPACE_IN_CHINESE = re.compile("(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])")
@@ -39,16 +39,17 @@ class KeywordMatcher:
         self._presegmented = presegmented
         self._is_letter = letter_test(legacy)
         self._vetoes = {number for number, keyword in enumerate(keywords) if keyword.veto}
+        self._compile = cache(re.compile)  # Each is compiled when first needed.
         self._lengths = []
         # For each string in the automaton, the keywords that start with it and what they need.
-        candidates: dict[str, list[Any]] = defaultdict(list, {ROW_END: []})
+        candidates: dict[str, list[Any]] = defaultdict(list)
         for number, keyword in enumerate(keywords):
             text = self._joined(" ".join(normalise_text(keyword.text, legacy).split()))
             self._lengths.append(len(text))
             if text:
-                beginnings, regex, *needs = pattern_of(keyword, text, legacy)
+                beginnings, *needs = pattern_of(keyword, text, legacy)
                 for beginning in beginnings:
-                    candidates[beginning].append((number, regex and re.compile(regex), *needs))
+                    candidates[beginning].append((number, *needs))
         self._candidates = list(candidates.values())
         self._automaton = AhoCorasick(
             list(candidates),
@@ -65,19 +66,15 @@ class KeywordMatcher:
         """
         text = self._joined(normalised) + ROW_END  # So text[-1] and text[end] are no letters.
         is_letter, marked = self._is_letter, ""
-        found: list[Found] = []
-        spans: list[Span] = []
+        spans_of: dict[int, list[Span]] = {}
+        row, row_end = -1, -1
         for index, start, stop in self._automaton.find_matches_as_indexes(text, overlapping=True):
-            if index == ROW_END_INDEX:
-                found.append(self._longest(spans) if spans else ())
-                spans.clear()
-                continue
             for keyword, regex, starts_word, ends_word, capitals in self._candidates[index]:
                 if starts_word and is_letter(text[start - 1]):
                     continue
                 end = stop
                 if regex:
-                    if not (whole := regex.match(text, start)):
+                    if not (whole := self._compile(regex).match(text, start)):
                         continue
                     end = whole.end()
                 if ends_word and (is_letter(text[end]) or SIGN_ENDING.match(text, end)):
@@ -87,14 +84,18 @@ class KeywordMatcher:
                     marked = marked or self._joined(mark_capitals(original or normalised))
                     if not all(CAPITAL * len(word) in marked[start:end] for word in capitals):
                         continue
+                if start > row_end:  # Matches come in the order of the rows.
+                    row += 1 + text.count(ROW_END, row_end + 1, start)
+                    row_end = text.find(ROW_END, end)
+                    spans = spans_of[row] = []
                 spans.append((start, end, keyword))
-        assert len(found) == rows
+        found: list[Found] = [()] * rows
+        for row, spans in spans_of.items():
+            found[row] = (spans[0][2],) if len(spans) == 1 else self._longest(spans)
         return found
 
     def _longest(self, spans: list[Span]) -> Found:
         """Of overlapping matches keep the longest, then the first. A veto displaces nothing."""
-        if len(spans) == 1:
-            return (spans[0][2],)
         spans.sort()
         previous_end = 0
         for start, end, _ in spans:

@@ -8,21 +8,18 @@ from typing import NamedTuple
 
 from keyboost.categories.english import COMMON_WORDS
 from keyboost.categories.keyword import Keyword
-from keyboost.text.normalising import UNSPACED, is_spaced_letter, normalise_text
+from keyboost.text.normalising import UNSPACED_RANGES, is_spaced_letter, normalise_text
 
 # Scripts in which a word has no boundary to respect: Chinese, Japanese, Thai, Lao, Tibetan, Burmese
 # and Khmer use no spaces, and Korean, Hebrew and Arabic attach particles to their words.
-_UNBOUNDED = (
-    UNSPACED
-    + "\u3005\u30fc-\u30ff\u0e01-\u0e4e\u0e81-\u0ecd\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"
-    + "\u1100-\u11ff\uac00-\ud7a3\u05d0-\u05ea\u0620-\u065f\u066e-\u06d3\u0750-\u077f"
+UNBOUNDED_RANGES = (
+    *UNSPACED_RANGES,
+    *((0x3005, 0x3005), (0x30FC, 0x30FF)),  # Japanese marks of repetition and length
+    *((0x0E01, 0x0E4E), (0x0E81, 0x0ECD), (0x0F40, 0x0FBC), (0x1000, 0x103F), (0x1780, 0x17D3)),
+    *((0x1100, 0x11FF), (0xAC00, 0xD7A3)),  # Korean
+    *((0x05D0, 0x05EA), (0x0620, 0x065F), (0x066E, 0x06D3), (0x0750, 0x077F)),  # Hebrew, Arabic
 )
-# A space or hyphen in a keyword, or a change of script as in A股.
-_BOUNDED = rf"[^\W{_UNBOUNDED}]"
-_GAP = (
-    rf" |(?<=[\w*])-(?=[\w*])"
-    rf"|(?<={_BOUNDED}|[+#%])(?=[{_UNBOUNDED}])|(?<=[{_UNBOUNDED}])(?={_BOUNDED})"
-)
+SPACE_OR_HYPHEN = re.compile(r" |(?<=[\w*])-(?=[\w*])")
 # The letters that a * stands for. A * itself counts, so that f*ck still matches as typed.
 ANY_LETTERS = r"[\w*]{0,30}?"
 
@@ -38,11 +35,15 @@ class Pattern(NamedTuple):
 
 
 @cache
+def is_unbounded_letter(character: str) -> bool:
+    """Whether it belongs to a script whose keywords match anywhere."""
+    return any(first <= ord(character) <= last for first, last in UNBOUNDED_RANGES)
+
+
+@cache
 def is_bounded_letter(character: str) -> bool:
     """Whether it is a letter or digit of a script whose keywords match only whole words."""
-    if character.isascii():
-        return character.isalnum()
-    return is_spaced_letter(character) and not re.match(f"[{_UNBOUNDED}]", character)
+    return is_spaced_letter(character) and not is_unbounded_letter(character)
 
 
 def letter_test(legacy: bool) -> Callable[[str], bool]:
@@ -86,15 +87,21 @@ def pattern_of(keyword: Keyword, text: str, legacy: bool = False) -> Pattern:
 
 
 def _split_at_gaps(text: str) -> list[str]:
-    if text.isalnum() and (text.isascii() or not any(map(is_spaced_letter, text))):
-        return [text]  # Most keywords are like this, and need not wait for _GAP to compile.
-    return [piece for piece in re.split(_GAP, text) if piece]
+    """Split at spaces and hyphens, and where the script changes, as in A股 or C++工程师."""
+
+    def changes_script(left: str, right: str) -> bool:
+        if is_unbounded_letter(left):
+            return is_bounded_letter(right)
+        return is_unbounded_letter(right) and (is_bounded_letter(left) or left in "+#%")
+
+    spaced = text[:1] + "".join(" " * changes_script(*pair) + pair[1] for pair in pairwise(text))
+    return [piece for piece in SPACE_OR_HYPHEN.split(spaced) if piece]
 
 
 def _gaps_between(left: str, right: str) -> list[str]:
     """A space or a hyphen, or also nothing where that joins no words: A股, COVID19."""
     ends = left[-1] + right[0]
-    is_unbounded = any(end.isalpha() and not is_bounded_letter(end) for end in ends)
+    is_unbounded = any(map(is_unbounded_letter, ends))
     return (
         [" ", "-", ""] if is_unbounded or (ends[0].isalpha() and ends[1].isdigit()) else [" ", "-"]
     )

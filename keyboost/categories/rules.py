@@ -1,4 +1,4 @@
-"""From the keywords found in a text to their votes. A rule is one keyword of one category."""
+"""Turning the keywords found in a text into votes for labels."""
 
 import math
 from collections import Counter, defaultdict
@@ -21,12 +21,27 @@ LONGEST_CACHED = 8
 
 
 class Rule(NamedTuple):
+    """One keyword of one category."""
+
     path: CategoryPath
     keyword: Keyword
     labels: tuple[int, ...]  # the labels that it votes for, or rules out
 
 
 class Rules:
+    """All the rules of a taxonomy, and the matcher that finds their keywords.
+
+    Args:
+        taxonomy: The categories and their keywords.
+        first_match_decides: Whether a text's first keyword takes its whole vote.
+        presegmented: Whether to ignore spaces between Chinese characters.
+        legacy: Whether to match as models of format 1 do; see `TextSettings.legacy`.
+
+    >>> rules = Rules(Taxonomy({("money",): (Keyword("bank"),), ("sport",): (Keyword("goal"),)}))
+    >>> rules.shares(rules.matcher.find("a bank's own goal")[0])
+    {0: 0.5, 1: 0.5}
+    """
+
     def __init__(
         self,
         taxonomy: Taxonomy,
@@ -56,7 +71,7 @@ class Rules:
         self._cached_shares = lru_cache(CACHED_COMBINATIONS)(self._shares)
 
     def shares(self, found: Found) -> dict[int, float]:
-        """Each rule's share of the text's one vote. A veto stands apart, with a share of 1."""
+        """Each matching rule's share of the text's vote. They sum to 1, and each veto gets 1."""
         return (self._cached_shares if len(found) <= LONGEST_CACHED else self._shares)(found)
 
     def hits(self, found: Sequence[Found]) -> Sparse:

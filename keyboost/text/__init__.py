@@ -1,1 +1,1 @@
-"""From strings to sparse matrices: normalising, segmenting, keyword matching and counting."""
+"""From strings to sparse matrices: normalising, segmenting and counting."""

@@ -1,7 +1,8 @@
-"""Many texts to one sparse matrix of term counts.
+"""Turning many texts into one sparse matrix of term counts.
 
-A text is a bag of pieces: English words, and runs of Chinese between punctuation. Only distinct
-pieces are segmented or stemmed, and the counts are (texts × pieces) @ (pieces × terms).
+A text is first split into pieces: English words, and runs of Chinese between punctuation. Each
+distinct piece is segmented or stemmed once, and the counts are
+(texts × pieces) @ (pieces × terms).
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,11 +17,13 @@ from keyboost.text.normalising import ROW_END, join_rows, normalise_joined, to_c
 from keyboost.text.tokens import Tokenizer, split_scripts
 from keyboost.text.words import Numbered, Words, merge_words, number_words
 
-# Few enough that a batch stays in the processor's cache, enough to hide the cost of calls.
+# A batch of this size fits in the processor's cache, yet makes the cost of each call negligible.
 BATCH_CHARACTERS = 30_000
 
 
 class TermCounts(NamedTuple):
+    """A document-term matrix, with its terms and their document frequencies."""
+
     words: Words
     counts: Sparse  # (texts, terms); a row's columns are in no particular order
     frequencies: Ints  # (terms,), how many texts have each
@@ -31,13 +34,15 @@ class TermCounts(NamedTuple):
 
 
 class NormalisedRows(NamedTuple):
+    """A batch of normalised texts."""
+
     text: str  # joined by ROW_END
     rows: int
     original: str = ""  # the same before normalising
 
 
 def split_by_size(texts: Sequence[str], characters: int, overhead: int = 1) -> list[Sequence[str]]:
-    """Cut into stretches of about so many characters, counting `overhead` more for each text."""
+    """Split into batches of about `characters`, adding `overhead` to each text's length."""
     ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + overhead)
     cuts = np.flatnonzero(np.diff(ends // characters)) + 1
     return [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]
@@ -51,11 +56,11 @@ def normalise_batches(texts: Sequence[str], legacy: bool = False) -> Iterator[No
 
 
 def count_terms(batches: Iterable[NormalisedRows], tokenizer: Tokenizer) -> TermCounts:
-    """Count what `Tokenizer.terms` lists, for one text or more."""
+    """Count the terms that `Tokenizer.terms` would list. There must be at least one batch."""
     spaced, runs = _pieces(batches, tokenizer.settings.legacy)
     # For each kind of term: the pieces of each text, and the terms of each piece.
     kinds = [
-        (spaced, number_words(ROW_END.join(terms).encode()))
+        (spaced, _number_terms(terms, spaced.words))
         for terms in (tokenizer.word_terms(spaced.words.strings) if spaced.words else ())
     ]
     if runs.words:
@@ -73,6 +78,14 @@ def _pieces(batches: Iterable[NormalisedRows], legacy: bool) -> list[Numbered]:
         [script.encode() for script in split_scripts(batch.text, legacy)] for batch in batches
     ]
     return [number_words(ROW_END.encode().join(script)) for script in zip(*scripts, strict=True)]
+
+
+def _number_terms(terms: list[str], words: Words) -> Numbered:
+    """Number the terms of `words`, of which each word has one or none."""
+    if terms is words.strings:  # Each word is its own term, and has its number already.
+        numbers = np.arange(len(words), dtype=np.int32)
+        return Numbered(words, numbers, numbers + 1)
+    return number_words(ROW_END.join(terms).encode())
 
 
 def _segmented(runs: str, tokenizer: Tokenizer) -> bytes:
@@ -97,7 +110,7 @@ def _number_characters(text: str) -> Numbered:
 
 
 def _multiply(kinds: list[tuple[Numbered, Numbered]]) -> tuple[Words, Sparse]:
-    """Add up the kinds. A word of one character and that character are one term."""
+    """Sum the counts of all kinds of term. A one-character word and its character are one term."""
     text_pieces = scipy.sparse.hstack([_matrix(*pieces) for pieces, _ in kinds], format="csr")
     words, new_numbers = merge_words([terms.words for _, terms in kinds])
     numbers = np.concatenate([new_numbers[k][terms.numbers] for k, (_, terms) in enumerate(kinds)])
@@ -107,7 +120,7 @@ def _multiply(kinds: list[tuple[Numbered, Numbered]]) -> tuple[Words, Sparse]:
 
 
 def _matrix(words: Words, numbers: Ints, row_ends: Ints) -> Sparse:
-    """Shape (rows, words), with an entry for each occurrence. A product adds up the repeats."""
+    """Shape (rows, words), with an entry for each occurrence. Multiplying sums the repeats."""
     row_starts = np.concatenate([[0], row_ends], dtype=np.int32)
     cells = (np.ones(len(numbers), np.float32), numbers, row_starts)
     return scipy.sparse.csr_array(cells, shape=(len(row_ends), len(words)))

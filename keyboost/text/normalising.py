@@ -1,7 +1,7 @@
-"""One spelling for each character: lower case, half width, simplified script.
+"""Normalising text to lower case, half-width forms and simplified Chinese.
 
 Unicode normalisation of a large corpus takes longer than segmenting it. So each character is
-worked out once, when first seen, and texts go through a table of code points in NumPy.
+normalised once, when first seen, and texts go through a table of code points in NumPy.
 """
 
 import re
@@ -25,7 +25,7 @@ CHARACTER_REFERENCE = re.compile(
     r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};)"
 )
 
-# Forms of one mark that Unicode keeps apart and that people type for each other.
+# Quotes, hyphens and dots that Unicode distinguishes but people type interchangeably.
 SAME_MARKS = str.maketrans("‘’ʼ“”‐‑‒–−・•‧", "'''\"\"-----···")
 VARIATION_SELECTORS = range(0xFE00, 0xFE10)
 # Kana, Han and rare Han: scripts that put no space between words.
@@ -34,7 +34,9 @@ UNSPACED_RANGES = ((0x3041, 0x30FA), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x2000
 UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
 
 _CODE_POINTS = 0x110000
-_UNSEEN, _RESIZED = 0, 2  # Control codes, which no character is normalised to.
+# The table's entries for a character not seen yet, and for one that becomes none or several.
+# Both are control codes, which no character is normalised to.
+_UNSEEN, _RESIZED = 0, 2
 _normalised = np.zeros(_CODE_POINTS, np.uint32)
 # For normalised text: the character itself if it is of the table's kind, else a space.
 SPACED_LETTERS = np.zeros(_CODE_POINTS, np.uint32)
@@ -42,20 +44,23 @@ UNSPACED_LETTERS = np.zeros(_CODE_POINTS, np.uint32)
 
 
 def to_codes(text: str) -> Ints:
+    """The code points of `text`, as a read-only array."""
     return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 def from_codes(codes: Ints) -> str:
+    """The inverse of `to_codes`."""
     return utf_32_le_decode(codes.data)[0]
 
 
 def is_unspaced(character: str) -> bool:
+    """Whether it is a Chinese character or Japanese kana."""
     return any(first <= ord(character) <= last for first, last in UNSPACED_RANGES)
 
 
 @cache
 def is_spaced_letter(character: str) -> bool:
-    """Whether it can be part of a word in a script that has word boundaries."""
+    """Whether it is a letter, mark or digit of a script other than Chinese and kana."""
     return unicodedata.category(character)[0] in "LMN" and not is_unspaced(character)
 
 
@@ -107,10 +112,12 @@ def _referenced_character(reference: re.Match[str]) -> str:
 
 
 def _normalise(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(_ASCII_NORMALISED).decode()
     codes = to_codes(text)
     normalised = _normalised.take(codes)
     if np.count_nonzero(normalised) < len(normalised):
-        _learn(set(codes[normalised == _UNSEEN].tolist()))
+        _add_to_tables(set(codes[normalised == _UNSEEN].tolist()))
         normalised = _normalised.take(codes)
     result = from_codes(normalised)
     if chr(_RESIZED) not in result:
@@ -120,7 +127,7 @@ def _normalise(text: str) -> str:
     return _normalise(text)
 
 
-def _learn(codes: set[int]) -> None:
+def _add_to_tables(codes: set[int]) -> None:
     for code in codes:
         spelling = _spelling(chr(code))
         if len(spelling) == 1:
@@ -156,3 +163,9 @@ def _simplifier() -> Any:
     import opencc
 
     return opencc.OpenCC("t2s")
+
+
+# ASCII text goes through the same tables as bytes, which is several times as fast.
+_add_to_tables(set(range(128)))
+_ASCII_NORMALISED = _normalised[:256].astype(np.uint8).tobytes()
+ASCII_SPACED_LETTERS = SPACED_LETTERS[:256].astype(np.uint8).tobytes()

@@ -39,16 +39,19 @@ def without_long_numbers(normalised: str) -> str:
         return LONG_NUMBER.sub(_masked, normalised)
     parts: list[str] = []
     done = 0
-    for start in _possible_starts(to_codes(normalised)).tolist():
+    for start in _possible_starts(normalised).tolist():
         if start >= done and (number := LONG_NUMBER.match(normalised, start)):
             parts += normalised[done:start], _masked(number)
             done = number.end()
     return "".join([*parts, normalised[done:]])
 
 
-def _possible_starts(codes: Ints) -> Ints:
+def _possible_starts(text: str) -> Ints:
     """The positions of the digits that enough other digits follow closely."""
-    digits = np.flatnonzero(_IS_DIGIT.take(codes, mode="clip"))
+    if text.isascii():
+        digits = np.flatnonzero(np.frombuffer(text.encode(), np.uint8) - ord("0") < 10)
+    else:
+        digits = np.flatnonzero(_IS_DIGIT.take(to_codes(text), mode="clip"))
     gaps_so_far = np.cumsum(np.diff(digits, prepend=0) > LONGEST_GAP + 1)
     later = LEAST_DIGITS - 1
     starts: Ints = digits[:-later][gaps_so_far[later:] == gaps_so_far[:-later]]
@@ -57,7 +60,7 @@ def _possible_starts(codes: Ints) -> Ints:
 
 def _masked(number: re.Match[str]) -> str:
     groups = number[0].split()
-    digits = sum(map(DIGITS.__contains__, number[0]))
-    if len(groups) == 1 or digits in SPACED_DIGITS or not all(map(str.isnumeric, groups)):
+    digits = "".join(groups)
+    if len(groups) == 1 or len(digits) in SPACED_DIGITS or not digits.isnumeric():
         return " "
     return " ".join(group if len(group) < LEAST_DIGITS else "" for group in groups)

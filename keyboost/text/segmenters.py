@@ -1,4 +1,4 @@
-"""Cutting runs of Chinese into words. Segmenters never see Latin text, which they cut badly."""
+"""Splitting runs of Chinese into words. Segmenters never see Latin text, which they split badly."""
 
 import re
 from collections.abc import Callable
@@ -18,6 +18,7 @@ DICTIONARY_LINE = re.compile(r"(?P<word>.+?)(?:\s+(?P<frequency>[0-9]{1,12}))?(?
 
 
 def build_segmenter(settings: TextSettings) -> Segmenter:
+    """Load the segmenter that `settings` name, with the user's words added."""
     if settings.segmenter == "whitespace":
         return split_at_spaces
     if settings.segmenter == "rjieba":
@@ -39,8 +40,8 @@ def split_at_spaces(text: str) -> list[str]:
 
 
 def finest_parts(word: str, is_word: Callable[[str], bool]) -> list[str]:
-    """The most search-mode tokens that spell `word` exactly, as 中华 + 人民 + 共和国."""
-    spelling: dict[int, list[str]] = {0: []}  # the best way to spell each start of the word
+    """Split `word` into as many dictionary words as possible, such as 中华 + 人民 + 共和国."""
+    spelling: dict[int, list[str]] = {0: []}  # the best split of each prefix of the word
     for end in range(1, len(word) + 1):
         ways = [
             [*spelling[end - length], word[end - length : end]]

@@ -1,10 +1,11 @@
-"""Normalised text to terms: words, and the smaller units that words share."""
+"""Splitting normalised text into terms: words, stems and Chinese characters."""
 
 import re
 from functools import cached_property
 
 from keyboost.settings import TextSettings
 from keyboost.text.normalising import (
+    ASCII_SPACED_LETTERS,
     ROW_END,
     SPACED_LETTERS,
     UNSPACED_LETTERS,
@@ -14,7 +15,7 @@ from keyboost.text.normalising import (
 from keyboost.text.numbers import without_long_numbers
 from keyboost.text.segmenters import Segmenter, build_segmenter
 
-# A + or # that is no part of a word, as those of C++ and C# are. Apart, they are found faster.
+# A + or # that does not end a word such as C++ or C#. Two patterns are faster than one.
 STRAY_SIGNS = {
     "+": re.compile(r"\+(?:(?<![a-z]\+)(?<![a-z]\+\+)|(?=\w))"),
     "#": re.compile(r"#(?:(?<![a-z]#)|(?<=\w\w#)|(?=\w))"),
@@ -25,23 +26,45 @@ STEM_MARK = "*"
 
 
 def split_scripts(normalised: str, legacy: bool = False) -> tuple[str, str]:
-    """The text's English and the like, and its Chinese, with spaces in place of all else."""
-    codes = to_codes(normalised if legacy else without_long_numbers(normalised))
-    spaced = from_codes(SPACED_LETTERS.take(codes))
+    """Two copies of the text: one with only its English and the like, one with only its Chinese.
+
+    All else becomes spaces, as do long numbers unless `legacy` is set.
+    """
+    text = normalised if legacy else without_long_numbers(normalised)
+    if text.isascii():
+        spaced = text.encode().translate(ASCII_SPACED_LETTERS).decode()
+        unspaced = ROW_END * text.count(ROW_END)
+    else:
+        codes = to_codes(text)
+        spaced = from_codes(SPACED_LETTERS.take(codes))
+        unspaced = from_codes(UNSPACED_LETTERS.take(codes))
     for sign, stray in STRAY_SIGNS.items():
         if sign in spaced:
             spaced = stray.sub(" ", spaced)
-    if normalised.isascii():
-        return spaced, ROW_END * normalised.count(ROW_END)
-    return spaced, from_codes(UNSPACED_LETTERS.take(codes))
+    return spaced, unspaced
+
+
+def stems(words: list[str]) -> list[str]:
+    """The start of each word, which related words share as Chinese words share a character.
+
+    >>> stems(["investors", "cats", ""])
+    ['inves*', 'cat*', '']
+    """
+    return [word and word.removesuffix("s")[:STEM_LENGTH] + STEM_MARK for word in words]
 
 
 def stem(word: str) -> str:
-    """What a character is to Chinese words: a unit that related words share."""
-    return word.removesuffix("s")[:STEM_LENGTH] + STEM_MARK
+    """`stems` for one word."""
+    return stems([word])[0]
 
 
 class Tokenizer:
+    """Splits normalised text into terms, as `settings` say.
+
+    >>> Tokenizer(TextSettings()).terms("cats 足球")
+    ['cats', 'cat*', '足球', '足', '球']
+    """
+
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
         self.uses_words = settings.features != "characters"
@@ -59,18 +82,19 @@ class Tokenizer:
         return list(filter(str.strip, terms))
 
     def word_terms(self, words: list[str]) -> list[list[str]]:
-        """For spaced words: themselves, their stems, or both lists. An unwanted word gives ""."""
-        wanted = self._wanted(words)
-        kinds = [wanted] if self.uses_words else []
+        """Lists of the words, of their stems, or of both. A stop word or short word gives ""."""
+        kept = self._filtered(words)
+        kinds = [kept] if self.uses_words else []
         if self.uses_characters:
-            kinds.append([word and stem(word) for word in wanted])
+            kinds.append(stems(kept))
         return kinds
 
     def run_words(self, runs: str) -> list[str]:
-        """The words of runs of Chinese, and what parts the runs. An unwanted word gives ""."""
-        return self._wanted(self._segment(runs)) if self.uses_words and runs else []
+        """Segment runs of Chinese, keeping their separators. A stop word or short word gives ""."""
+        return self._filtered(self._segment(runs)) if self.uses_words and runs else []
 
     def run_characters(self, runs: str) -> str:
+        """The characters of runs of Chinese that count as terms."""
         if not self.uses_characters:
             return ""
         return runs.translate(self._stop_characters) if self._stop_characters else runs
@@ -80,8 +104,10 @@ class Tokenizer:
         """Loaded for the first Chinese text, so that English does not wait for the dictionary."""
         return build_segmenter(self.settings)
 
-    def _wanted(self, words: list[str]) -> list[str]:
-        least, unwanted = self.settings.min_token_length, self._stop_words
-        if least == 1 and not unwanted:
+    def _filtered(self, words: list[str]) -> list[str]:
+        least, stop_words = self.settings.min_token_length, self._stop_words
+        if least == 1 and not stop_words:
             return words
-        return [w if w == ROW_END or (len(w) >= least and w not in unwanted) else "" for w in words]
+        return [
+            w if w == ROW_END or (len(w) >= least and w not in stop_words) else "" for w in words
+        ]

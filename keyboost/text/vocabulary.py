@@ -13,8 +13,16 @@ from keyboost.text.words import merge_words, number_words
 
 
 class Vocabulary:
+    """Terms in the order of their columns.
+
+    Args:
+        spelled: The terms, each followed by a space. One string loads far faster than a list.
+
+    >>> Vocabulary("goal bank ").column_of
+    {'goal': 0, 'bank': 1}
+    """
+
     def __init__(self, spelled: str) -> None:
-        """`spelled` has a space after each term; one string loads far faster than a list."""
         self._spelled = spelled
         self._size = spelled.count(" ")
 
@@ -23,7 +31,7 @@ class Vocabulary:
 
     @classmethod
     def learn(cls, parts: Sequence[TermCounts], min_df: float, max_df: float) -> "Vocabulary":
-        """Keep the terms that enough texts have, and not too many.
+        """Keep the terms whose document frequency is between `min_df` and `max_df`.
 
         A `min_df` under 1, or a `max_df` up to 1, is a share of the texts; above, it is a number.
         """
@@ -48,7 +56,7 @@ class Vocabulary:
     def select(self, part: TermCounts, copy: bool = True) -> tuple[Ints, Sparse]:
         """The columns of the known terms of `part`, and its counts of those terms alone.
 
-        Without `copy` it uses up `part`, and needs no new memory.
+        With `copy=False` it modifies `part` in place, which saves memory.
         """
         keys, columns = self._columns_by_key
         places = np.searchsorted(keys, part.words.keys)

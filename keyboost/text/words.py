@@ -1,6 +1,6 @@
-"""Numbering the words of a large text in NumPy.
+"""Giving each distinct word of a large text a number, in NumPy.
 
-A Python dict costs a cache miss and the GIL for every word, which took longer than segmenting.
+A Python dict costs a cache miss and the GIL for every word, which takes longer than segmenting.
 Here a word is a 64-bit key made from its bytes, and only distinct words ever become strings.
 """
 
@@ -23,6 +23,10 @@ MASKS = np.array([(1 << 8 * length) - 1 for length in range(KEY_BYTES + 1)], np.
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 # The few words that are longer than this many bytes are hashed one by one.
 LONGEST_MIXED = 256
+# A hash table has 4 to 8 slots for each key, so that few keys share one.
+SPARE_BITS = 2
+# Few enough that the temporary arrays stay in the processor's cache.
+KEYS_AT_ONCE = 32_768
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Numbered(NamedTuple):
 
 
 def number_words(text: bytes) -> Numbered:
-    """Read UTF-8 text whose words are parted by spaces, and its rows by ROW_END."""
+    """Read UTF-8 text whose words are separated by spaces, and its rows by ROW_END."""
     octets = np.frombuffer(b"".join([b" ", text, ROW_END.encode(), b" " * KEY_BYTES]), np.uint8)
     in_word = octets > SPACE
     edges = np.flatnonzero(in_word[1:] != in_word[:-1])
@@ -73,18 +77,39 @@ def merge_words(parts: Sequence[Words]) -> tuple[Words, list[Ints]]:
 
 
 def _distinct(keys: Ints) -> tuple[Ints, Ints, Ints]:
-    """`np.unique` with an index and an inverse, without the stable sort that it would need."""
-    order = np.argsort(keys)
-    keys = keys.take(order)
+    """The sorted distinct keys, a position of each in `keys`, and the number of every key.
+
+    This is `np.unique` with an index and an inverse. That needs an argsort, which on a text's
+    many repeats takes several times as long as a plain sort and a hash table.
+    """
+    distinct = np.sort(keys)
     is_new = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+    np.not_equal(distinct[1:], distinct[:-1], out=is_new[1:])
+    distinct = distinct[is_new]
+
+    bits = len(distinct).bit_length() + SPARE_BITS
+    table = np.zeros(1 << bits, np.int32)
+    table[_slots(distinct, bits)] = np.arange(len(distinct), dtype=np.int32)
     numbers = np.empty(len(keys), np.int32)
-    numbers[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return keys[is_new], order[is_new], numbers
+    examples = np.empty(len(distinct), np.intp)
+    for start in range(0, len(keys), KEYS_AT_ONCE):
+        block = keys[start : start + KEYS_AT_ONCE]
+        found = table.take(_slots(block, bits)).astype(np.intp)
+        collided = np.flatnonzero(distinct.take(found) != block)
+        found[collided] = np.searchsorted(distinct, block[collided])
+        numbers[start : start + len(block)] = found
+        examples[found] = np.arange(start, start + len(block))
+    return distinct, examples, numbers
+
+
+def _slots(keys: Ints, bits: int) -> Ints:
+    """Hash each key to a number of so many bits."""
+    slots: Ints = (keys * MIXER >> np.uint64(64 - bits)).view(np.int64)
+    return slots
 
 
 def _keys(octets: Ints, starts: Ints, lengths: Ints) -> Ints:
-    """A word of up to KEY_BYTES is its own key; the rest of a longer one is mixed in."""
+    """A word of up to KEY_BYTES is its own key, and a longer word is hashed."""
     windows = np.ndarray(len(octets) - KEY_BYTES + 1, "<u8", octets, strides=(1,))
     keys: Ints = windows[starts] & MASKS.take(lengths, mode="clip")
     unfinished, done = np.flatnonzero(lengths > KEY_BYTES), KEY_BYTES
@@ -102,6 +127,7 @@ def _keys(octets: Ints, starts: Ints, lengths: Ints) -> Ints:
 
 
 def _pick(spelled: bytes, numbers: Ints) -> bytes:
+    """The words of `spelled` that have these numbers."""
     octets = np.frombuffer(spelled, np.uint8)
     bounds = np.concatenate([[-1], np.flatnonzero(octets == SPACE)])
     starts = bounds[numbers] + 1
@@ -109,6 +135,7 @@ def _pick(spelled: bytes, numbers: Ints) -> bytes:
 
 
 def _spell(octets: Ints, starts: Ints, lengths: Ints) -> bytes:
+    """Copy these slices of `octets`, with a space after each."""
     ends = np.cumsum(lengths + 1)
     # From each byte to the next is a step of 1, or a jump to the next word.
     steps = np.ones(ends[-1] if len(ends) else 0, np.min_scalar_type(-len(octets) - 1))

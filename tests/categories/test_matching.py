@@ -173,6 +173,10 @@ def test_a_keyword_matches_across_another_segmenters_cuts():
     assert vote("a###人工智能", "发展 人工 智能", segmenter="whitespace") == {"a": 1}
 
 
+def test_no_keywords_find_nothing():
+    assert KeywordMatcher([]).find(f"a{ROW_END}b", 2) == [(), ()]
+
+
 def test_capitals_are_judged_in_each_row_of_a_batch():
     texts = ["ß ﬁ it", "&amp;\u200b IT", "数 据 it, Is", "数 据, IT", "it"]
     matcher = KeywordMatcher([Keyword("IT")], presegmented=True)

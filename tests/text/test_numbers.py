@@ -70,7 +70,11 @@ def test_a_format_1_model_still_counts_long_numbers():
     assert Tokenizer(TextSettings(legacy=True)).terms("13812345678") == ["13812345678", "13812*"]
 
 
-@given(st.lists(st.text("1234٣三 -a中", max_size=30), min_size=1))
+@given(
+    st.sampled_from(["1234٣三 -a中", "0129 -/:a"]).flatmap(
+        lambda letters: st.lists(st.text(letters, max_size=30), min_size=1)
+    )
+)
 def test_a_large_batch_is_masked_as_its_rows_are_alone(texts):
     texts = [*texts, "12345678"] * 150
     masked = without_long_numbers(ROW_END.join(texts))
