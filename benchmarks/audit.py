@@ -57,7 +57,7 @@ def simulate(result, summary, audits, rows):
             Entry(row.text, cells[row.row - 1] or "none", True, row.row, row.weight)
             for row in choose_rows(result, rows=0, audit=rows, seed=seed)
         ]
-        audited = locate_audit(sheet, texts, reader)
+        audited = locate_audit(sheet, texts, predicted, reader)
         (whole,) = count_shares(predicted, texts, audited).groups
         corrected.append([whole.corrected[label] for label in labels])
         accuracy.append([score_audit(audited, [predicted[each.row] for each in audited])[2:5]])

@@ -1,8 +1,10 @@
 """The quality of a whole result, estimated from a random sample that the user has labelled."""
 
 import logging
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from keyboost.base.errors import KeyboostError
@@ -12,6 +14,9 @@ from keyboost.files import StrPath, read_table
 from keyboost.insight.intervals import Estimate, Tally, estimate_rate
 
 logger = logging.getLogger(__name__)
+
+# A simple random sample strays this many standard deviations about once in a thousand draws.
+MOST_DEVIATIONS = 3.3
 
 
 class AuditedRow(NamedTuple):
@@ -55,7 +60,7 @@ def read_audit(path: StrPath) -> list[Entry]:
 
 
 def locate_audit(
-    sheet: Iterable[Entry], texts: Sequence[str], reader: LabelReader
+    sheet: Iterable[Entry], texts: Sequence[str], predicted: Sequence[LabelSet], reader: LabelReader
 ) -> list[AuditedRow]:
     """Find a sheet's audit rows in a result. Its other rows are not a random sample."""
     entries = [entry for entry in sheet if entry.is_audit]
@@ -76,8 +81,10 @@ def locate_audit(
             "check their spelling",
             list_labels(unknown),
         )
-    weights = [entry.weight or 1.0 for entry in entries]
-    return list(map(AuditedRow, _find_rows(entries, texts), answers, weights))
+    rows = _find_rows(entries, texts)
+    if unweighted:
+        _check_proportions(rows, texts, predicted)
+    return list(map(AuditedRow, rows, answers, [entry.weight or 1.0 for entry in entries]))
 
 
 def score_audit(audited: Sequence[AuditedRow], predicted: Sequence[LabelSet]) -> Audit:
@@ -107,6 +114,22 @@ def score_audit(audited: Sequence[AuditedRow], predicted: Sequence[LabelSet]) ->
         f1=right and 2 * right / (given + true),
         categories={label: summarise(outcomes_of[label]) for label in sorted(outcomes_of)},
     )
+
+
+def _check_proportions(
+    rows: list[int], texts: Sequence[str], predicted: Sequence[LabelSet]
+) -> None:
+    """Without weights the rows must be a simple random sample, which a stratified one is not."""
+    sizes = Counter(compress(predicted, map(str.strip, texts)))
+    for labels, size in sizes.most_common(1):
+        share, found = size / sizes.total(), sum(predicted[row] == labels for row in rows)
+        deviation = math.sqrt(len(rows) * share * (1 - share))
+        if abs(found - len(rows) * share) > MOST_DEVIATIONS * deviation + 1:
+            logger.warning(
+                f"the commonest answer has {share:.0%} of the result but {found / len(rows):.0%} "
+                "of the audit, so the estimates are biased; if the sheet had a column 'weight', "
+                "restore it"
+            )
 
 
 def _find_rows(entries: list[Entry], texts: Sequence[str]) -> list[int]:

@@ -20,7 +20,10 @@ MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 TIME = re.compile(r"(?:(?<=\d)t|(?<!\d))\d\d?:\d\d\S*(?: ?[ap]m)?(?: ?[+-]\d\d:?\d\d)?")
 YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?(?:[-/.月] ?(\d\d?)(?![\d/.-])|月?$)")
 DIGITS_ONLY = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[t ]?\d{6}z?)?$")
-ANY_ORDER = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?![\d/.-])")
+# The look-ahead keeps out a version number such as 2.1.10.
+ANY_ORDER = re.compile(
+    r"(?!(?:\d\.\d+|\d+\.\d)\.\d\d$)(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?![\d/.-])"
+)
 MONTH_NAME = re.compile(rf"(?<![a-z])({'|'.join(MONTHS)})(?:[a-z]*(?:uary|ber)|ch|il|e|y|ust|t)?\b")
 # A plain number is read as a date only under such a header, or when a period is asked for.
 DATE_HEADER = re.compile(r"date|time|created|日期|时间", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """A view of a labelled corpus: its texts, its categories, and how sure their labels are."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -140,9 +141,10 @@ def _affordable(texts: Sequence[str]) -> int:
 
 def _topics(texts: list[str]) -> list[Topic]:
     size = min(len(texts), MOST_TOPIC_TEXTS, _affordable(texts))
-    count = min(size // TEXTS_PER_CLUSTER, MOST_TOPICS)
-    if not count:
+    if size < TEXTS_PER_CLUSTER:
         return []
+    # Few texts in many clusters give topics that mean nothing.
+    count = min(round(math.sqrt(size / TEXTS_PER_CLUSTER)), MOST_TOPICS)
     return find_topics(count_sample(random.Random(0).sample(texts, size), Options()), count)
 
 

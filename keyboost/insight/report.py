@@ -191,7 +191,7 @@ def build_report(
         truths = evaluations[0].gold if evaluations else None
         comparison = compare(reader.read_predicted(against.predicted), predicted, truths)
     texts = [] if sheet is None else result.corpus.texts
-    audited = [] if sheet is None else locate_audit(sheet, texts, reader)
+    audited = [] if sheet is None else locate_audit(sheet, texts, predicted, reader)
     if audited:
         audit = score_audit(audited, [predicted[each.row] for each in audited])
         if by_keywords := summary.search([texts[each.row] for each in audited], reader):

@@ -130,7 +130,7 @@ def count_shares(
     """Count the predictions in each group, and correct the shares by the audit if there is one.
 
     >>> count_shares([("a",), ("a", "b"), ()], ["x", "y", "z"]).groups[0].counts
-    {'a': 2, 'b': 1, '': 1}
+    {'a': 2, '': 1, 'b': 1}
     """
     names = grouping.names if grouping else [""] * len(predicted)
     positions = grouping.positions if grouping else {"": 0}

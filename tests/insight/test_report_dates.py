@@ -30,7 +30,9 @@ def test_a_number_is_a_date_only_where_one_is_expected(cell):
     assert read_dates([cell], "x", required=True) == {cell: date(2024, 1, 2)}
 
 
-@pytest.mark.parametrize("cell", ["May", "2024", "1999.5", "1.2.3", "Market 12 2024", "2024-13-01"])
+@pytest.mark.parametrize(
+    "cell", ["May", "2024", "1999.5", "2.1.10", "Market 12 2024", "2024-13-01"]
+)
 def test_what_is_not_a_date(cell, refusal):
     assert read_dates([cell], "x") is None
     assert f"{cell!r}, which is not a date" in refusal(read_dates, [cell], "x", required=True)

@@ -144,3 +144,12 @@ def test_intervals_hold_the_truth_and_beat_the_audit_alone():
             plain_widths.append(np.ptp(wilson_interval(200 * np.mean(gold == name), 200)))
     assert np.mean(held) >= 0.93
     assert np.mean(widths) < 0.7 * np.mean(plain_widths)
+
+
+def test_a_sheet_that_lost_its_weights_is_noticed(caplog):
+    result = result_of(["a"] * 100 + [""] * 2900)
+    build_report(result, sheet=[Entry(f"text {row}", "a", True) for row in range(0, 3000, 30)])
+    assert "weight" not in caplog.text
+    rows = choose_rows(result, rows=0, audit=100)
+    build_report(result, sheet=[Entry(row.text, "a", True) for row in rows])
+    assert "column 'weight'" in caplog.text
