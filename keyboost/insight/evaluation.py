@@ -6,6 +6,7 @@ from typing import NamedTuple
 from keyboost.base.errors import KeyboostError
 from keyboost.categories.labels import LabelReader, LabelSet
 from keyboost.insight.scores import Scores, check_comparable, score_sets
+from keyboost.models.summary import ModelSummary
 
 EMPTY_GOLD = ("unknown", "none")
 # From this share of empty gold cells on, their meaning can change the scores a great deal.
@@ -24,7 +25,8 @@ class Evaluation(NamedTuple):
 def evaluate(
     gold: Sequence[str],
     predicted: Sequence[LabelSet],
-    by_keywords: Sequence[LabelSet] | None,
+    texts: Sequence[str],
+    summary: ModelSummary,
     reader: LabelReader,
     empty_gold: str | None = None,
 ) -> list[Evaluation]:
@@ -34,6 +36,9 @@ def evaluate(
     """
     if empty_gold not in (None, *EMPTY_GOLD):
         raise KeyboostError(f"empty_gold is {empty_gold!r}; expected unknown or none")
+    # Someone who wants several labels for a text would let a keyword search give several too.
+    several = any(len(labels or ()) > 1 for labels in reader.read_gold(list(set(gold))))
+    by_keywords = summary.search(texts, reader, several)
 
     def under(reading: str) -> Evaluation:
         truths = reader.read_gold(gold, empty_is_none=reading == "none")

@@ -19,7 +19,7 @@ class Tally(NamedTuple):
     """The sampled rows of one stratum, reduced to an equivalent simple random sample."""
 
     successes: float
-    rows: float  # Kish's effective sample size, which equal weights leave unchanged
+    rows: float  # the effective sample size, which equal weights leave unchanged
 
     @classmethod
     def of(cls, outcomes: Sequence[tuple[bool, float]]) -> "Tally":
@@ -27,8 +27,15 @@ class Tally(NamedTuple):
         total = sum(weight for _, weight in outcomes)
         if not total:
             return cls(0.0, 0.0)
+        rate = sum(weight for success, weight in outcomes if success) / total
         rows = total**2 / sum(weight**2 for _, weight in outcomes)
-        return cls(rows * (sum(weight for success, weight in outcomes if success) / total), rows)
+        # Kish's size is too large when the rarer outcome falls on heavy rows. The observed
+        # variance then gives a smaller one (Korn and Graubard).
+        if variance := sum(
+            (weight / total * (success - rate)) ** 2 for success, weight in outcomes
+        ):
+            rows = min(rows, rate * (1 - rate) / variance)
+        return cls(rows * rate, rows)
 
 
 def wilson_interval(successes: float, rows: float) -> tuple[float, float]:

@@ -58,7 +58,7 @@ def render_page(report: Report, classifier: Classifier | None = None) -> str:
         moves=pairs.moves(report),
         together=together,
         together_matrix=_symmetric(together),
-        labels_per_row=sorted(Counter(map(len, report.predicted)).items()),
+        with_several=sum(len(labels) > 1 for labels in report.predicted),
     )
 
 

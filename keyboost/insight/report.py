@@ -177,8 +177,8 @@ def build_report(
             gold = gold[: len(predicted)]
         try:
             check_one_for_each_row(gold, result.predicted)
-            by_keywords = summary.search(result.corpus.texts, reader)
-            evaluations = evaluate(gold, predicted, by_keywords, reader, empty_gold)
+            texts = result.corpus.texts if summary.taxonomy else []
+            evaluations = evaluate(gold, predicted, texts, summary, reader, empty_gold)
         except KeyboostError as error:
             if was_asked_for:
                 raise
@@ -194,7 +194,8 @@ def build_report(
     audited = [] if sheet is None else locate_audit(sheet, texts, predicted, reader)
     if audited:
         audit = score_audit(audited, [predicted[each.row] for each in audited])
-        if by_keywords := summary.search([texts[each.row] for each in audited], reader):
+        several = any(len(each.gold) > 1 for each in audited)
+        if by_keywords := summary.search([texts[each.row] for each in audited], reader, several):
             keyword_audit = score_audit(audited, by_keywords)
     return Report(
         result,

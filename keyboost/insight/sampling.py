@@ -39,8 +39,11 @@ def draw_audit(
         if chances.max() <= 1:
             break
         is_certain = chances >= 1
+    # Shuffle within each step, or two rows that are one step apart would always come together.
+    ends = np.cumsum(chances)
+    order = order[np.lexsort((random.random(len(rows)), np.floor(ends), strata[order]))]
     points = random.random() + np.arange(count)
-    drawn = np.searchsorted(np.cumsum(chances), points).clip(max=len(rows) - 1)
+    drawn = np.searchsorted(ends, points).clip(max=len(rows) - 1)
     return dict(zip(rows[order[drawn]].tolist(), (1 / chances[drawn]).tolist(), strict=True))
 
 

@@ -49,11 +49,13 @@ class ModelSummary:
         by_path = self.taxonomy.keywords if self.taxonomy else {}
         return {label_of(path): keywords for path, keywords in by_path.items()}
 
-    def search(self, texts: Sequence[str], reader: LabelReader) -> list[LabelSet] | None:
+    def search(
+        self, texts: Sequence[str], reader: LabelReader, several: bool = False
+    ) -> list[LabelSet] | None:
         """Label texts by their keywords alone, or return None if the keywords are not known.
 
-        A text gets the category with the most keyword votes, as after zero rounds of EM. For a
-        multi-label model it gets every category that has a vote.
+        A text gets the category with the most keyword votes, as after zero rounds of EM. With
+        `several`, or for a multi-label model, it gets every category that has a vote.
         """
         if self.taxonomy is None:
             return None
@@ -65,7 +67,7 @@ class ModelSummary:
             hits = featurizer.read(texts[start : start + step], count=False).hits
             votes = hits @ featurizer.rule_table.ballots
             chosen = votes > 0
-            if not self.multi_label:
+            if not (several or self.multi_label):
                 chosen &= np.arange(len(labels)) == votes.argmax(axis=1)[:, np.newaxis]
             # Few combinations occur, so each is turned into labels only once.
             keys = list(map(bytes, np.packbits(chosen, axis=1)))

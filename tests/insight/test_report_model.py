@@ -41,6 +41,10 @@ def test_a_multi_label_search_gives_every_category_with_a_keyword():
     several = ModelSummary.from_data({**summary.to_data(), "multi_label": True})
     assert several.search(texts, reader) == [("a", "b"), ("a",), ()]
 
+    result = files.Result(files.Corpus(files.Table("r", ["text"], [[t] for t in texts])), ["a"] * 3)
+    (evaluation,) = build_report(result, ["a|b", "a", "none"], model=summary).evaluations
+    assert evaluation.keyword_scores.accuracy == 1
+
 
 @pytest.mark.parametrize("saved", [False, True])
 def test_a_slash_in_a_name_is_not_a_level(command, save, saved):
