@@ -2,10 +2,14 @@
 
 import io
 import pickle
+import zlib
+from collections.abc import Iterable
+from functools import partial
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from types import SimpleNamespace
+from typing import Any, BinaryIO, ClassVar, NoReturn
 
 import numpy as np
 
@@ -13,7 +17,7 @@ from keyboost.base.errors import KeyboostError
 from keyboost.models.model import Model
 
 FORMAT = "keyboost model"
-VERSION = 1
+VERSION = 2
 PICKLE_PROTOCOL = 4
 # The class of each kind of model. Only the one that a file names is imported.
 KINDS = {
@@ -26,12 +30,25 @@ KINDS = {
     "stack": ("keyboost.refine.stack", "StackModel"),
 }
 ARRAY_KEY = "array of"
+# The checksum is the last value of the outer dict, so only these instructions follow it.
+CHECKSUM_BYTES, PICKLE_END = 4, pickle.SETITEMS + pickle.STOP
+# These share objects, allocate memory that the file does not hold, or nest hashable values deeply
+# enough to crash Python. keyboost writes none of them.
+REFUSED_INSTRUCTIONS = (pickle.DUP + pickle.GET + pickle.BYTEARRAY8 + pickle.FROZENSET) + (
+    pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3
+)
+LONGEST_SHARED_TEXT = 100
 
 
 def write_model(model: Model, file: BinaryIO) -> None:
-    pickler = pickle.Pickler(file, PICKLE_PROTOCOL)
+    chunks: list[bytes] = []  # Large arrays arrive as chunks of their own, so nothing is copied.
+    pickler = pickle.Pickler(SimpleNamespace(write=chunks.append), PICKLE_PROTOCOL)
     pickler.fast = True  # No memo, so the bytes do not depend on which strings are shared.
-    pickler.dump({"format": FORMAT, "version": VERSION, **_to_plain(pack(model))})
+    data = {"format": FORMAT, "version": VERSION, **_to_plain(pack(model))}
+    pickler.dump({**data, "checksum": bytes(CHECKSUM_BYTES)})
+    # The pickler may start a new chunk anywhere, so the end is taken from the last two.
+    chunks[-2:] = [b"".join(chunks[-2:])[: -CHECKSUM_BYTES - len(PICKLE_END)]]
+    file.writelines([*chunks, _ending(chunks)])
     file.flush()
 
 
@@ -48,11 +65,13 @@ def load_model(path: str | PathLike[str]) -> Model:
         ) from error
     try:
         data = _PlainUnpickler(io.BytesIO(content)).load()
-        del content
         if data["format"] != FORMAT:
             raise ValueError("it is another program's file")
         if data["version"] > VERSION or data["kind"] not in KINDS:
             raise KeyboostError(f"{path} is from a newer keyboost; upgrade to open it")
+        if data["version"] > 1 or "checksum" in data:
+            _check_ending(content)
+        del content
         return unpack(_from_plain(data))
     except KeyboostError:
         raise
@@ -74,9 +93,45 @@ def unpack(data: dict[str, Any]) -> Model:
     return model
 
 
-class _PlainUnpickler(pickle.Unpickler):
+def _ending(chunks: Iterable[bytes | memoryview]) -> bytes:
+    """A file's last bytes: the CRC-32 of all that comes before, and the end of the pickle."""
+    crc = 0
+    for chunk in chunks:
+        crc = zlib.crc32(chunk, crc)
+    return crc.to_bytes(CHECKSUM_BYTES, "big") + PICKLE_END
+
+
+def _check_ending(content: bytes) -> None:
+    if not content.endswith(_ending([memoryview(content)[: -CHECKSUM_BYTES - len(PICKLE_END)]])):
+        raise ValueError("its checksum does not match")
+
+
+class _PlainUnpickler(pickle._Unpickler):
+    """Builds plain data of about the file's own size, and nothing else.
+
+    The C unpickler cannot refuse single instructions, and allocates whatever a file asks for.
+    The Python one is as fast here, since a model is a few large strings and arrays.
+    """
+
     def find_class(self, module: str, name: str) -> NoReturn:
         raise pickle.UnpicklingError(f"it names the code {module}.{name}")
+
+    def _refuse(self) -> NoReturn:
+        raise pickle.UnpicklingError("it holds more than plain data")
+
+    def _repeat_short_text(self: Any, index_bytes: int) -> None:
+        """Only short texts may be shared: with shared lists, a few bytes unfold into gigabytes."""
+        value = self.memo[int.from_bytes(self.read(index_bytes), "little")]
+        if type(value) not in (str, bytes) or len(value) > LONGEST_SHARED_TEXT:
+            self._refuse()
+        self.append(value)
+
+    dispatch: ClassVar[dict[int, Any]] = {
+        **pickle._Unpickler.dispatch,
+        pickle.BINGET[0]: partial(_repeat_short_text, index_bytes=1),
+        pickle.LONG_BINGET[0]: partial(_repeat_short_text, index_bytes=4),
+        **dict.fromkeys(REFUSED_INSTRUCTIONS, _refuse),
+    }
 
 
 def _to_plain(value: Any) -> Any:

@@ -1,7 +1,11 @@
 import pickle
 import pickletools
+import tracemalloc
+import zlib
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import keyboost
 from keyboost import Classifier
@@ -67,3 +71,49 @@ def test_what_is_no_file_is_refused(tmp_path, refusal):
     assert "cannot read the model" in refusal(Classifier, tmp_path / "missing.pkl")
     assert "train it again" in refusal(Classifier, tmp_path)
     assert "expected a file's path" in refusal(Classifier, None)
+
+
+@given(st.data())
+def test_a_changed_byte_is_refused(sample_model, tmp_path_factory, data):
+    content = bytearray(sample_model.read_bytes())
+    content[data.draw(st.integers(0, len(content) - 1))] ^= data.draw(st.integers(1, 255))
+    path = tmp_path_factory.mktemp("changed") / "model.pkl"
+    path.write_bytes(content)
+    with pytest.raises(keyboost.KeyboostError):
+        Classifier(path)
+
+
+def test_zeroed_parameters_fail_the_checksum(sample_model, save, refusal):
+    content = sample_model.read_bytes()
+    assert pickle.loads(content)["checksum"] == zlib.crc32(content[:-6]).to_bytes(4, "big")
+    largest = max((one for _, one, _ in pickletools.genops(content) if type(one) is bytes), key=len)
+    path = save("model.pkl", content.replace(largest, bytes(len(largest))))
+    assert "checksum" in refusal(Classifier, path)
+
+
+def nest_of_lists():
+    nest = []
+    for _ in range(40):
+        nest = [nest, nest]
+    return pickle.dumps({"format": "keyboost model", "version": 1, "kind": "bayes", "model": nest})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\x80\x04Nr\xff\xff\xff\x0f.",
+        nest_of_lists(),
+        b"\x80\x05\x96" + (2**32).to_bytes(8, "little") + b".",
+        b"\x80\x04\x8e" + (2**32).to_bytes(8, "little") + b".",
+        b"\x80\x04})" + b"\x85" * 100_000 + b"Ns.",
+    ],
+    ids=["memo", "nest", "bytearray", "bytes", "tuples"],
+)
+def test_a_small_file_cannot_ask_for_much_memory(save, refusal, content):
+    path = save("model.pkl", content)
+    tracemalloc.start()
+    message = refusal(Classifier, path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert "not a keyboost model" in message
+    assert peak < 5_000_000
