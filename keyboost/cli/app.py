@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
-from keyboost.base.errors import KeyboostError
+from keyboost.base.errors import KeyboostError, is_closed_pipe
 
 # Each is a module of this package, with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
@@ -30,6 +30,9 @@ def run(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A console may lack Chinese.
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        # Windows would write redirected output in its local code page, and with other line ends.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # Our millions of strings and tuples hold no cycles, yet each collection would visit them all.
     gc.set_threshold(100_000)
     try:
@@ -50,10 +53,10 @@ def run(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("keyboost: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
-        _discard_output()
-        return PIPE_CLOSED
     except OSError as error:
+        if is_closed_pipe(error):
+            _discard_output()
+            return PIPE_CLOSED
         return _fail(f"cannot use {error.filename or 'standard output'}: {error.strerror or error}")
     return 0
 

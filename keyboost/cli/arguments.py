@@ -23,7 +23,7 @@ def add_reading(parser: ArgumentParser) -> None:
     )
     add("--gold-column", metavar="COLUMN", help="the true labels; never read as text")
     add("--no-header", action="store_true", help="the table's first row is data")
-    add("--encoding", metavar="NAME", help="default: UTF-8, UTF-16 or GBK, whichever fits")
+    add("--encoding", metavar="NAME", help="such as gbk or cp1252; default: detected")
 
 
 def read_options(args: Namespace) -> ReadOptions:

@@ -26,7 +26,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("texts", metavar="TEXT", nargs="*", default=[], help="with none, read --input")
     add("--input", metavar="FILE", help="any corpus; default: lines from standard input")
     add("--output", metavar="FILE", help="any result format; default: lines to standard output")
-    add("--top", type=int, metavar="N", help="print the N best labels with their probabilities")
+    add(
+        "--top",
+        type=int,
+        metavar="N",
+        help="print the N best labels with their probabilities; with --output, add them as columns",
+    )
     add("--explain", action="store_true", help="print the keywords and terms behind each label")
     add(
         "--with",
@@ -45,13 +50,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from keyboost.models.classifier import Classifier
 
-    prints_rankings = bool(args.texts or args.top is not None or args.explain)
+    prints_rankings = bool(args.texts or args.explain or (args.top is not None and not args.output))
     if args.texts and args.input:
         raise KeyboostError("both TEXT and --input were given; give one of them")
     if args.output and prints_rankings:
         raise KeyboostError(
-            "--output writes the result of --input, with one label a row; "
-            "for TEXT, --top or --explain, redirect standard output with >"
+            "--output writes the result of --input; "
+            "for TEXT or --explain, redirect standard output with >"
         )
     if not args.texts and args.input is None and (not sys.stdin or sys.stdin.isatty()):
         raise KeyboostError("there is no text; give TEXT or --input FILE, or pipe lines in")
@@ -75,14 +80,19 @@ def run(args: Namespace) -> None:
             _print_rankings(classifier, batch.texts, rankings, args.explain)
     else:
         classifier.label_file(
-            source, args.output or "-", args.min_confidence, reading, force=args.force
+            source,
+            args.output or "-",
+            args.min_confidence,
+            reading,
+            top_n=args.top,
+            force=args.force,
         )
 
 
 def _print_rankings(
     classifier: Classifier, texts: list[str], rankings: list[list[tuple[str, float]]], explain: bool
 ) -> None:
-    """One line for each text: the text, then each label and its probability, parted by tabs."""
+    """One line for each text: the text, then each label and its probability, separated by tabs."""
     for text, ranking in zip(texts, rankings, strict=True):
         reasons = [_format_explanation(classifier.explain(text)), ""] if explain else []
         pairs = [f"{label}\t{probability:.4f}" for label, probability in ranking]

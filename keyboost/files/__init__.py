@@ -15,15 +15,8 @@ from keyboost.files.outputs import (
     table_kind,
 )
 from keyboost.files.paths import StrPath, check_paths
-from keyboost.files.result import (
-    NotAResultError,
-    Predictions,
-    Result,
-    check_fits,
-    read_result,
-    reading_of_result,
-    write_result,
-)
+from keyboost.files.result import NotAResultError, Result, read_result, reading_of_result
+from keyboost.files.result_writing import Predictions, check_fits, write_result
 from keyboost.files.table import Table
 
 __all__ = [

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from keyboost.base.errors import KeyboostError
+from keyboost.base.errors import KeyboostError, is_closed_pipe
 from keyboost.files import checksums
 from keyboost.files.paths import StrPath, follow_links, is_device, is_gzipped, is_standard_output
 
@@ -23,9 +23,9 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         with _open(path) as file:
             yield file
             file.flush()
-    except BrokenPipeError:
-        raise  # The reader has had enough (`| head`), which is nobody's mistake.
     except OSError as error:
+        if is_closed_pipe(error) and (is_standard_output(path) or is_device(Path(path))):
+            raise BrokenPipeError(*error.args) from error  # This is nobody's mistake.
         raise KeyboostError(
             f"cannot write {os.fspath(path)}: {error.strerror or error}; check that there is free "
             "space and that the file is neither read-only nor open in another program"

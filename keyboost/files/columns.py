@@ -2,12 +2,13 @@
 
 import logging
 import re
-from statistics import median
+from itertools import islice
+from statistics import median, mode
 
 from keyboost.base.errors import KeyboostError
-from keyboost.files import toutiao
+from keyboost.files import limits, toutiao
 from keyboost.files.options import ReadOptions
-from keyboost.files.table import RESULT_COLUMNS, Table, name_key
+from keyboost.files.table import RESULT_COLUMNS, Table, as_text, name_key
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,9 @@ OBVIOUS_LEAD = 3
 PROSE = re.compile(r"[^\W\d]\W*\s|\s[^\W\d]|[^\x00-\x7f]{2}")
 # Names of columns are shorter than this, unless they are identifiers such as `customer_remarks`.
 SHORTEST_DOCUMENT = 10
+NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[-+\d\s.,:/%TZ年月日]*")
+# Web of Science names its columns PT, AU, TI, C1 and so on.
+FIELD_TAGS = re.compile(r"[A-Z][A-Z0-9](\t[A-Z][A-Z0-9])+\s*")
 # A column holds labels if, over enough lines, each of its values comes this often on average.
 REPEATS_OF_A_LABEL, FEWEST_LABELLED_LINES = 3, 20
 
@@ -46,7 +50,8 @@ def text_indices(table: Table, options: ReadOptions) -> list[int]:
         indices = [index for index in map(table.index, toutiao.TEXT_FIELDS) if index != gold]
     else:
         indices = [_obvious_text_index(table, gold)]
-        _check_no_labels_in_lines(table)
+        if table.header == ["text"]:
+            _check_lines_are_not_columns(table)
     if gold in indices:
         raise KeyboostError(
             f"column {table.header[gold]!r} of {table.source} holds the gold labels, so it cannot "
@@ -81,7 +86,7 @@ def _obvious_text_index(table: Table, gold: int | None) -> int:
     keys = {
         index: key
         for index, key in enumerate(map(name_key, table.header))
-        if index != gold and key not in NEVER_GUESSED
+        if index != gold and key not in NEVER_GUESSED and index not in table.hidden
     }
     if len(keys) == 1:
         return next(iter(keys))
@@ -98,18 +103,43 @@ def _obvious_text_index(table: Table, gold: int | None) -> int:
     )
 
 
-def _check_no_labels_in_lines(table: Table) -> None:
-    """Lines of `label<TAB>text` would bring the true labels into training."""
-    rows = [line.split("\t") for line in table.sample(0)] if table.header == ["text"] else []
-    if len(rows) < FEWEST_LABELLED_LINES or min(map(len, rows)) < 2:
+def _check_lines_are_not_columns(lines: Table) -> None:
+    """Refuse to take whole lines as text if they have a header, or a column of true labels."""
+    top = [as_text(line) for (line,) in islice(lines.rows(), limits.SAMPLE_ROWS)]
+    rows = [line.split("\t") for line in top if "\t" in line]
+    if 2 * len(rows) <= len(list(filter(str.strip, top))):
         return
-    width = min(map(len, rows))
-    for index, gold, text in ((0, 1, 2), (-1, width, 1)):
-        if REPEATS_OF_A_LABEL * len({row[index] for row in rows}) <= len(rows):
+    source, width = lines.source, mode(map(len, rows))
+    table = Table(source, rows[0], rows[1:])
+    if _is_header(table):
+        raise KeyboostError(
+            f"{source} has tab-separated columns under a header; "
+            f"give --text-column the name of one or more of: {table.list_columns()}"
+        )
+    # The last column is counted from the end, since a text before it may hold a tab.
+    columns = [*map(table.sample, range(width - 1)), [row[-1] for row in rows if row[-1].strip()]]
+    for number, cells in enumerate(columns if len(rows) >= FEWEST_LABELLED_LINES else [], 1):
+        if 2 * len(cells) > len(rows) and REPEATS_OF_A_LABEL * len(set(cells)) <= len(rows):
+            remedy = f"--text-column one or more of: {table.list_columns()}"
+            if width == 2:
+                remedy = f"--gold-column {number} --text-column {3 - number}, or both as text"
             raise KeyboostError(
-                f"every line of {table.source} has a tab, and column {gold} looks like labels; "
-                f"give --gold-column {gold} --text-column {text}, or --text-column for each column"
+                f"{source} has tab-separated columns, and column {number} looks like labels; "
+                f"give {remedy}"
             )
+    logger.warning(
+        "The lines of %s have tabs, and each whole line is taken as text; "
+        "if these are columns, give --text-column a number",
+        source,
+    )
+
+
+def _is_header(table: Table) -> bool:
+    """Whether a text file's first line names its columns. A label such as `review` would recur."""
+    return bool(FIELD_TAGS.fullmatch("\t".join(table.header))) or any(
+        name_key(name) in TEXT_NAMES | GOLD_NAMES and name not in table.sample(index)
+        for index, name in enumerate(table.header)
+    )
 
 
 def _check_header_is_no_document(table: Table, text_index: int) -> None:
@@ -117,10 +147,20 @@ def _check_header_is_no_document(table: Table, text_index: int) -> None:
     name = table.header[text_index]
     if name_key(name) in TEXT_NAMES:
         return
+    # A row that repeats the header, as where two files were joined, is no sample of the data.
+    rows = [list(map(as_text, row)) for row in islice(table.rows(), limits.SAMPLE_ROWS)]
+    columns = list(zip(*(row for row in rows if row != table.header), strict=True))
+    over_numbers = [
+        own
+        for own, column in zip(table.header, columns, strict=False)
+        if any(column) and all(map(NUMBER_OR_DATE.fullmatch, filter(None, column)))
+    ]
+    if not all(map(NUMBER_OR_DATE.fullmatch, over_numbers)):
+        return  # Only a header has a word above a column of numbers.
     lengths = list(map(len, table.sample(text_index))) or [0]
     is_as_long_as_a_text = len(name) >= max(SHORTEST_DOCUMENT, median(lengths) / 2)
-    recurs = any(own in table.sample(index) for index, own in enumerate(table.header))
-    if recurs or (is_as_long_as_a_text and PROSE.search(name)):
+    recurs = any(own and own in column for own, column in zip(table.header, columns, strict=False))
+    if recurs or ((is_as_long_as_a_text or over_numbers) and PROSE.search(name)):
         raise KeyboostError(
             f"the header of {table.source} looks like a row of data ({table.list_columns()}); "
             "pass --no-header, or give --text-column a name if it is the header"

@@ -8,7 +8,7 @@ from keyboost.files import columns
 from keyboost.files.formats import read_batches, read_whole
 from keyboost.files.options import DEFAULT_OPTIONS, ReadOptions
 from keyboost.files.paths import StrPath
-from keyboost.files.table import RESULT_COLUMNS, Table, is_result_header
+from keyboost.files.table import Table, is_result_header, result_indices
 
 
 class Corpus:
@@ -62,7 +62,7 @@ def labels_in(table: Table, index: int) -> list[str]:
 
 def _corpus_of(table: Table, options: ReadOptions, text_indices: list[int] | None = None) -> Corpus:
     if is_result_header(table.header):  # An earlier run's labels are no part of the documents.
-        table = table.without(map(table.index, RESULT_COLUMNS))
+        table = table.without(result_indices(table))
     corpus = Corpus(table, options)
     # Settled now, so that a mistake in the columns is reported before any work.
     corpus.text_indices = text_indices or columns.text_indices(table, options)

@@ -3,11 +3,10 @@
 import codecs
 import gzip
 import logging
-import math
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from io import BufferedIOBase
 from pathlib import Path
@@ -19,20 +18,31 @@ from keyboost.files.paths import StrPath, is_gzipped, is_standard_stream, source
 
 logger = logging.getLogger(__name__)
 
-# In order of trust, with the names that users know. GB18030 is a superset of GBK.
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GBK"}
+# What a file that is not UTF-8 may be, with the names that users know. With more candidates,
+# short Chinese files would be misread more often, and damaged UTF-8 would always fit one.
+ENCODINGS = {
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16",
+    "utf-16-be": "UTF-16",
+    "gb18030": "GBK",
+    "big5hkscs": "Big5",
+    "cp1252": "Windows-1252",
+}
 BYTE_ORDER_MARK = "\ufeff"
 # English in UTF-16 is also valid UTF-8, with a NUL beside each letter.
 UNMARKED_UTF_16 = re.compile("\0?(?:[^\0]\0){8}")
 
 
 def read_text(path: StrPath, encoding: str | None = None, noted: set[str] | None = None) -> str:
-    r"""The whole of a small file, with `\n` for its line ends.
+    r"""Read the whole of a small file, with `\n` for its line ends.
 
-    Files that share a `noted` set get one note for each encoding, not one for each file.
+    Args:
+        path: The file, or "-" for standard input.
+        encoding: Its encoding, which is detected if None.
+        noted: Files that share this set get one warning for each encoding, not one for each file.
     """
     text = ""
-    for piece in _decode(path, encoding, set() if noted is None else noted):
+    for piece in decode(path, encoding, noted):
         text += piece
         limits.check_document_size(len(text), source_name(path))
     return re.sub(r"\r*\n|\r", "\n", text)
@@ -40,16 +50,19 @@ def read_text(path: StrPath, encoding: str | None = None, noted: set[str] | None
 
 def read_blocks(path: StrPath, encoding: str | None) -> Iterator[str]:
     r"""Yield a file's text in blocks of whole lines, each ending in `\n`."""
+    return in_whole_lines(decode(path, encoding), source_name(path))
+
+
+def in_whole_lines(pieces: Iterable[str], source: str) -> Iterator[str]:
+    r"""Regroup pieces of text into blocks that each end in `\n`."""
     unfinished, line_end = "", None
-    for piece in _decode(path, encoding, set()):
+    for piece in pieces:
         # A carriage return is part of the text, unless the file has no other line ends.
         line_end = line_end or ("\r" if "\r" in piece and "\n" not in piece else "\n")
         text = unfinished + piece.replace(line_end, "\n")
         # Only the first line can be longer than a piece.
         first_length = text.find("\n") if "\n" in text else len(text)
-        limits.check_document_size(
-            first_length, f"the line {text[:20]!r}... of {source_name(path)}"
-        )
+        limits.check_document_size(first_length, f"the line {text[:20]!r}... of {source}")
         cut = text.rfind("\n") + 1
         block, unfinished = text[:cut], text[cut:]
         if block:
@@ -71,9 +84,13 @@ def check_gzip_size(path: StrPath) -> None:
     """Refuse a gzipped file that is too large to hold, without holding any of it."""
     if is_gzipped(path) and Path(path).is_file():
         packed_size = Path(path).stat().st_size
+        size = line_feeds = returns = 0
         with reading(path), _open(path) as file:
-            reached = file.seek(limits.max_unpacked_size(packed_size) + 1)
-        limits.check_unpacked_size(reached, packed_size, source_name(path))
+            while data := file.read(limits.BATCH_SIZE):
+                size += len(data)
+                line_feeds, returns = line_feeds + data.count(b"\n"), returns + data.count(b"\r")
+                rows = max(line_feeds, returns)
+                limits.check_unpacked_size(size, packed_size, source_name(path), rows)
 
 
 @contextmanager
@@ -84,7 +101,7 @@ def reading(path: StrPath) -> Iterator[None]:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise KeyboostError(
             f"{source_name(path)} is not a whole gzip file ({error}); "
-            "fetch it again, or drop .gz from its name if it is not packed"
+            "fetch it again, or drop .gz from its name if it is not compressed"
         ) from error
     except OSError as error:
         raise KeyboostError(
@@ -98,39 +115,52 @@ def _open(path: StrPath) -> AbstractContextManager[IO[bytes] | BufferedIOBase]:
     return gzip.open(path) if is_gzipped(path) else Path(path).open("rb")
 
 
-def _decode(path: StrPath, encoding: str | None, noted: set[str]) -> Iterator[str]:
-    """Yield the text in pieces of bounded size, cut anywhere."""
+def decode(path: StrPath, encoding: str | None, noted: set[str] | None = None) -> Iterator[str]:
+    """Yield the text in pieces of bounded size, which may end in the middle of a line."""
     source = source_name(path)
+    encoding = encoding or ("UTF-8" if is_standard_stream(path) else None)
+    decoder = _decoder(encoding or "ascii")
+    lines_read, is_first, is_last = 0, True, False
     with reading(path), _open(path) as file:
-        data = file.read(limits.BATCH_SIZE)
-        if not encoding:
-            encoding = "utf_8" if is_standard_stream(path) else _detect(data)
-            if encoding != "utf_8" and encoding not in noted:
-                logger.info("Reading %s as %s (see --encoding)", source, ENCODINGS[encoding])
-                noted.add(encoding)
-        decoder = _decoder(encoding)
-        lines_read, is_first = 0, True
-        while True:
+        while not is_last:
+            data = file.read(limits.BATCH_SIZE)
             is_last = len(data) < limits.BATCH_SIZE
+            # ASCII is the same in every candidate, so the choice waits for some other byte.
+            if not encoding and not data.isascii():
+                data += file.readline(limits.BATCH_SIZE)  # To end on a whole character.
+                encoding = _detect(data)
+                decoder = _decoder(encoding)
+                _note_encoding(source, encoding, set() if noted is None else noted)
             try:
                 piece = decoder.decode(data, is_last)
             except UnicodeError as error:
-                line = lines_read + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-                raise KeyboostError(
-                    f"line {line:,} of {source} is not {ENCODINGS.get(encoding, encoding)} text; "
-                    "save the file as UTF-8, or name its encoding with --encoding "
-                    "(such as cp1252, gbk or big5)"
-                ) from error
+                raise _undecodable(error, lines_read, source, encoding or "") from error
             if is_first and UNMARKED_UTF_16.match(piece):
                 raise KeyboostError(
                     f"{source} looks like UTF-16 without a byte-order mark; "
                     "pass --encoding utf-16-le or --encoding utf-16-be"
                 )
             yield piece.removeprefix(BYTE_ORDER_MARK) if is_first else piece
-            if is_last:
-                return
             lines_read, is_first = lines_read + data.count(b"\n"), False
-            data = file.read(limits.BATCH_SIZE)
+
+
+def _note_encoding(source: str, encoding: str, noted: set[str]) -> None:
+    if encoding in ENCODINGS and encoding not in noted:
+        name = ENCODINGS[encoding]
+        logger.warning("Reading %s as %s; if that is wrong, give --encoding", source, name)
+        noted.add(encoding)
+
+
+def _undecodable(error: UnicodeError, lines_read: int, source: str, encoding: str) -> KeyboostError:
+    data, start = getattr(error, "object", b""), getattr(error, "start", 0)
+    line = lines_read + data.count(b"\n", 0, start) + 1
+    byte = data[start : start + 1].hex()
+    cause = "Windows' own code for €" if (byte, encoding) == ("80", "gb18030") else "invalid"
+    return KeyboostError(
+        f"line {line:,} of {source} is not {ENCODINGS.get(encoding, encoding)} text (the byte "
+        f"0x{byte} is {cause}); save the file as UTF-8, or name its encoding with --encoding "
+        "(such as cp1252, gbk or big5)"
+    )
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
@@ -143,24 +173,33 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     return codecs.getincrementaldecoder(encoding)("surrogatepass")
 
 
-def _detect(start: bytes) -> str:
-    from charset_normalizer import from_bytes
+def _detect(data: bytes) -> str:
+    """The encoding. Damaged UTF-8 counts as UTF-8, so that decoding names the damaged line."""
+    if _is_utf_8(data):
+        return "UTF-8"
+    lines = [line for line in data.split(b"\n") if not line.isascii()]
+    if 2 * sum(map(_is_utf_8, lines)) >= len(lines):
+        return "UTF-8"
+    import chardet
 
-    # The library scores how tidy a text looks, and by that takes emoji in UTF-8 for GBK.
-    # So we ask it for every encoding that fits, tidy or not, and keep our own order.
-    matches = from_bytes(
-        _whole_characters(start),
-        cp_isolation=list(ENCODINGS),
-        threshold=math.inf,
-        preemptive_behaviour=False,
+    # Almost any bytes are valid Windows-1252, so chardet would choose it for damaged GBK and for
+    # English with a few Chinese words. In real Windows-1252, most non-ASCII bytes stand alone.
+    runs = re.findall(rb"[\x80-\xff]+", data)
+    is_western = 2 * sum(len(run) == 1 for run in runs) > len(runs)
+    found = chardet.detect(
+        data,
+        max_bytes=len(data),
+        include_encodings=ENCODINGS,
+        exclude_encodings=None if is_western else ["cp1252"],
+        no_match_encoding="gb18030",  # chardet matches nothing to very few distinct characters.
+        compat_names=False,
     )
-    fitting = {match.encoding for match in matches}
-    # If none fits, decoding as UTF-8 finds the line to complain of.
-    return next((name for name in ENCODINGS if name in fitting), "utf_8")
+    return found["encoding"] or "UTF-8"
 
 
-def _whole_characters(start: bytes) -> bytes:
-    """A sample that ends in half a character would fit no encoding."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return start[: len(codecs.BOM_UTF16)]
-    return start if len(start) < limits.BATCH_SIZE else start[: start.rfind(b"\n") + 1]
+def _is_utf_8(data: bytes) -> bool:
+    try:  # A long piece may end in the middle of a character.
+        codecs.utf_8_decode(data, "surrogatepass", len(data) < limits.BATCH_SIZE)
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -11,7 +11,14 @@ from keyboost.base.errors import KeyboostError
 from keyboost.files import limits
 from keyboost.files.atomic import to_utf8
 from keyboost.files.decoding import BYTE_ORDER_MARK, read_blocks
-from keyboost.files.header import LAYOUT_ROWS, extent, find_header, is_familiar, tabulate
+from keyboost.files.header import (
+    LAYOUT_ROWS,
+    MAX_TITLE_ROWS,
+    extent,
+    find_header,
+    is_familiar,
+    tabulate,
+)
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, source_name
 from keyboost.files.table import Cell, Row, Table, as_text, is_result_header
@@ -38,16 +45,20 @@ def read(path: StrPath, options: ReadOptions, delimiter: str) -> Iterator[Table]
 def parse(
     source: str, blocks: Iterable[str], delimiter: str, options: ReadOptions
 ) -> Iterator[Table]:
-    """`delimiter` is what the file's name promises, which its content may overrule."""
+    """`delimiter` is the one that the file's name implies. The content may show another."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT_CHARACTERS))
     lines = chain.from_iterable(map(_masked_lines, blocks))
     start = list(islice(lines, limits.SAMPLE_ROWS))
+    is_named_csv = delimiter == ","
     if start and (declared := EXCEL_DELIMITER_LINE.fullmatch(start[0])):
         delimiter, start = declared[1], start[1:]
-    elif delimiter == "," or (options.header and _is_misnamed_csv(start)):
+    elif is_named_csv or (options.header and _is_misnamed_csv(start)):
         delimiter = _choose_delimiter(start, options)
     lines = chain(start, lines)
-    rows = _tsv_rows(lines) if delimiter == "\t" else _csv_rows(lines, delimiter, source)
+    if delimiter == "\t":
+        rows = _tsv_rows(lines, source, trusts_quotes=is_named_csv)
+    else:
+        rows = _csv_rows(lines, delimiter, source)
     for table in tabulate(source, map(_unmasked, rows), options):
         yield without_apostrophes(table) if is_result_header(table.header) else table
 
@@ -133,8 +144,8 @@ def _csv_rows(lines: Iterator[str], delimiter: str, source: str) -> Iterator[lis
         ) from error
 
 
-def _tsv_rows(lines: Iterator[str]) -> Iterator[list[str]]:
-    """Excel quotes cells in TSV and most programs do not, so a quote counts only if it adds up."""
+def _tsv_rows(lines: Iterator[str], source: str, trusts_quotes: bool) -> Iterator[list[str]]:
+    """Excel quotes cells in TSV and most programs do not, so a quote may be part of the text."""
     pending: list[str] = []  # Lines that a failed attempt read ahead, the next one last.
 
     def take(taken: list[str]) -> Iterator[str]:
@@ -142,7 +153,7 @@ def _tsv_rows(lines: Iterator[str]) -> Iterator[list[str]]:
             taken.append(line)
             yield line
 
-    width = 0
+    width, line_number = 0, 1
     while True:
         taken: list[str] = []
         try:
@@ -151,14 +162,22 @@ def _tsv_rows(lines: Iterator[str]) -> Iterator[list[str]]:
             return
         except csv.Error:
             row = None
-        if row is None or _are_whole_rows(taken, width):
+        if len(taken) > 1 and row is not None:
+            # Quotes made one row of several lines. Would each line be a whole row without them?
+            widths = [line.count("\t") + 1 for line in taken if line.strip("\r\n")]
+            whole_rows = sum(own >= (width or len(row)) for own in widths)
+            if whole_rows == len(widths) and min(widths) == max(widths) > 1:
+                row = None
+            elif 2 * whole_rows > len(widths) and not trusts_quotes:
+                raise KeyboostError(
+                    f"lines {line_number:,} to {line_number + len(taken) - 1:,} of {source} may be "
+                    "one quoted cell, or separate rows with stray quotes; rename the file to .csv "
+                    "for the first, or remove the quote for the second"
+                )
+        if row is None:
             pending += reversed(taken[1:])
-            row = taken[0].rstrip("\r\n").split("\t")
-        width = max(width, len(row))
+            row, taken = taken[0].rstrip("\r\n").split("\t"), taken[:1]
+        if line_number <= MAX_TITLE_ROWS + 1:  # A later row with a stray tab sets no standard.
+            width = max(width, len(row))
+        line_number += len(taken)
         yield row
-
-
-def _are_whole_rows(lines: list[str], width: int) -> bool:
-    """Whether lines that a pair of quotes would make one row are rather a row each."""
-    widths = [line.count("\t") + 1 for line in lines if line.strip("\r\n")]
-    return len(widths) > 1 and min(widths) == max(widths) >= max(width, 2)

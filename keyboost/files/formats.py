@@ -6,7 +6,15 @@ from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from keyboost.base.errors import KeyboostError
-from keyboost.files import delimited, excel, folder, json_lines, lines
+from keyboost.files import (
+    delimited,
+    excel_reading,
+    excel_writing,
+    folder,
+    json_lines,
+    lines,
+    parquet,
+)
 from keyboost.files.atomic import open_output
 from keyboost.files.decoding import check_gzip_size
 from keyboost.files.options import DEFAULT_OPTIONS, ReadOptions
@@ -22,7 +30,8 @@ class TableFormat(NamedTuple):
 CSV = TableFormat(partial(delimited.read, delimiter=","), partial(delimited.write, delimiter=","))
 TSV = TableFormat(partial(delimited.read, delimiter="\t"), partial(delimited.write, delimiter="\t"))
 JSON_LINES = TableFormat(json_lines.read, json_lines.write)
-EXCEL = TableFormat(excel.read, excel.write)
+EXCEL = TableFormat(excel_reading.read, excel_writing.write)
+PARQUET = TableFormat(parquet.read, parquet.write)
 TABLE_FORMATS = {
     ".csv": CSV,
     ".tsv": TSV,
@@ -30,10 +39,11 @@ TABLE_FORMATS = {
     ".ndjson": JSON_LINES,
     ".json": JSON_LINES,
     ".xlsx": EXCEL,
+    ".parquet": PARQUET,
 }
 # Any other extension means lines of text, but these promise something else.
 UNSUPPORTED = frozenset(
-    {".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".doc", ".docx", ".pdf", ".pkl"}
+    {".xls", ".xlsb", ".xlsm", ".ods", ".feather", ".doc", ".docx", ".pdf", ".pkl"}
     | {".zip", ".rar", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"}
 )
 
@@ -41,7 +51,7 @@ UNSUPPORTED = frozenset(
 def table_format(path: StrPath) -> TableFormat | None:
     """None stands for lines of text."""
     suffix = extension(path)
-    if suffix in UNSUPPORTED or (suffix == ".xlsx" and is_gzipped(path)):
+    if suffix in UNSUPPORTED or (suffix in (".xlsx", ".parquet") and is_gzipped(path)):
         raise KeyboostError(
             f"{os.fspath(path)} names a format that keyboost does not use for documents; expected "
             f".txt, {', '.join(TABLE_FORMATS)}: convert the file, or check the order of arguments"
@@ -58,14 +68,21 @@ def read_batches(path: StrPath, options: ReadOptions) -> Iterator[Table]:
 
 
 def read_whole(path: StrPath, options: ReadOptions) -> Table:
-    check_gzip_size(path)
+    _check_size(path)
     return concatenate(read_batches(path, options))
+
+
+def _check_size(path: StrPath) -> None:
+    """Refuse a compressed file that would be too large to hold in memory."""
+    check_gzip_size(path)
+    if not is_folder(path) and table_format(path) is PARQUET:
+        parquet.check_size(path)
 
 
 def read_table(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Table:
     """Read a table such as `write_table` writes. A text file is taken to be TSV."""
     form = table_format(path) or TSV
-    check_gzip_size(path)
+    _check_size(path)
     table = concatenate(form.read(path, options))
     if form in (CSV, TSV) and not is_result_header(table.header):  # A result's are gone already.
         return delimited.without_apostrophes(table)
@@ -82,6 +99,6 @@ def write_table(
     form = table_format(path) or TSV
     with open_output(path) as file:
         if form is EXCEL:
-            excel.write(file, header, rows, choices)
+            excel_writing.write(file, header, rows, choices)
         else:
             form.write(file, header, rows)

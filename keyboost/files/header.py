@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice, pairwise
 from statistics import multimode
 
 from keyboost.base.errors import KeyboostError
+from keyboost.files import limits
 from keyboost.files.columns import TEXT_NAMES
 from keyboost.files.options import ReadOptions
 from keyboost.files.table import (
@@ -22,13 +23,11 @@ logger = logging.getLogger(__name__)
 
 # A title, a date and a few remarks.
 MAX_TITLE_ROWS = 10
-# Enough rows to outvote a title, and few enough to hold however long they are.
+# The table's usual width is taken from this many rows, so that a title cannot decide it.
 LAYOUT_ROWS = 100
 
 
-def tabulate(
-    source: str, rows: Iterable[Row], options: ReadOptions, min_width: int = 0
-) -> Iterator[Table]:
+def tabulate(source: str, rows: Iterable[Row], options: ReadOptions) -> Iterator[Table]:
     """Yield the rows below the header in batches. Empty rows stay, so that no row moves."""
     rows = iter(rows)
     start = list(islice(rows, LAYOUT_ROWS))
@@ -37,36 +36,68 @@ def tabulate(
     if options.header:
         position = find_header(start, options)
         header = list(map(as_text, start[position]))
-        header += [""] * (min_width - len(header))
         if any(map(extent, start[:position])):
             logger.info("Taking row %d of %s as its header", position + 1, source)
+        if skipped := _count_qualtrics_rows(header, start[position + 1 :]):
+            logger.info("Skipping the further header rows that Qualtrics wrote in %s", source)
+        position += skipped
     else:
         position = -1
-        header = numbered_header(min_width or _usual(map(len, start)))
+        header = numbered_header(_usual(map(len, start)))
 
     def checked() -> Iterator[Row]:
+        width, values = len(header), 0
         for number, row in enumerate(chain(start[position + 1 :], rows), position + 2):
-            if len(row) > len(header) and extent(row) > len(header):
+            values += len(row) or 1
+            if len(row) < width:
+                limits.check_density(number, width, values, source)
+            elif len(row) > width and extent(row) > width:
                 raise KeyboostError(
-                    f"row {number:,} of {source} has {extent(row)} cells; expected {len(header)}: "
-                    "name every column, and put quotes round a cell that holds the separator"
+                    f"row {number:,} of {source} has {extent(row)} cells; expected {width}: "
+                    "name every column, and put quotes around a cell that holds the separator"
                 )
-            yield row[: len(header)]
+            yield row[:width]
 
     return (Table(source, header, batch) for batch in in_batches(checked()))
 
 
 def find_header(rows: Sequence[Row], options: ReadOptions) -> int:
-    """The first row that spans the table; by preference, one that names a familiar column."""
-    width = _usual(map(extent, rows))
-    spanning = [position for position, row in enumerate(rows) if extent(row) >= width]
-    for position in spanning[:MAX_TITLE_ROWS]:
-        # A familiar name may also be a cell's content, so the rows above must look like a title.
-        filled = [len(_filled(row)) for row in rows[: position + 1]]
-        is_below_title = width == 1 or max(filled[:-1], default=0) < filled[-1] or not filled[-2]
-        if is_below_title and is_familiar(rows[position], options):
-            return position
-    return spanning[0]
+    """The position of the first row that is not a title, preferring one with a familiar name."""
+    extents, filled = list(map(extent, rows)), [len(_filled(row)) for row in rows]
+    width = _usual(extents)
+    top = [position for position, count in enumerate(filled) if count][: MAX_TITLE_ROWS + 1]
+
+    def is_title(position: int) -> bool:
+        is_above_gap = filled[position + 1 : position + 2] == [0]
+        return extents[position] < width and (filled[position] == 1 or is_above_gap)
+
+    # A familiar name may also be a cell's content, so the rows above it must look like a title.
+    familiar = [
+        position
+        for position in top
+        if is_familiar(rows[position], options)
+        and (
+            width == 1
+            or max(filled[:position], default=0) < filled[position]
+            or not filled[position - 1]
+        )
+    ]
+    # One named column is a header too, if unnamed notes start only further down.
+    lone = [
+        one for one, below in pairwise(top) if one in familiar and extents[below] <= extents[one]
+    ]
+    spanning = [position for position in top if 2 * extents[position] >= width]
+    candidates = [*filterfalse(is_title, familiar), *lone, *filterfalse(is_title, spanning)]
+    return (candidates or top)[0]
+
+
+def _count_qualtrics_rows(header: list[str], below: Sequence[Row]) -> int:
+    """Qualtrics puts the questions under the header, and in CSV a row of import ids under those."""
+    cells = [_filled(row) for row in below[:2]]
+    for count, row in enumerate(cells, 1):
+        if any(cell.startswith('{"ImportId":') for cell in row):
+            return count
+    return int("ResponseId" in header and bool(cells) and "Response ID" in cells[0])
 
 
 def is_familiar(row: Row, options: ReadOptions) -> bool:

@@ -1,16 +1,25 @@
-"""JSON Lines: one object a line, whose keys are the columns."""
+"""JSON Lines, or one JSON array: each object is a row, and the keys are the columns."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from typing import BinaryIO
+from itertools import chain, islice
+from typing import Any, BinaryIO
 
 from keyboost.base.errors import KeyboostError
+from keyboost.files import limits
 from keyboost.files.atomic import to_utf8
-from keyboost.files.lines import read_lines
+from keyboost.files.decoding import check_gzip_size, decode, in_whole_lines
+from keyboost.files.lines import split_lines
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, source_name
-from keyboost.files.table import Cell, Row, Table, as_text, in_batches, numbered_header
+from keyboost.files.table import Cell, Row, Table, as_text, distinct_names, in_batches
+
+EXPECTED = (
+    'expected one object such as {"text": "..."} on each line, or one array of such objects, '
+    'as pandas writes with to_json(orient="records")'
+)
 
 
 def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
@@ -18,9 +27,14 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
     keys: dict[str, None] = {}  # In the order of their first appearance.
 
     def rows() -> Iterator[Row]:
-        for number, line in enumerate(read_lines(path, options.encoding), 1):
-            record = _parse(line, number, source)
+        values = 0
+        for number, item in enumerate(_read_items(path, options.encoding), 1):
+            if isinstance(item, list):
+                raise KeyboostError(f"row {number:,} of {source} is an array; {EXPECTED}")
+            record = item if isinstance(item, dict) else {} if item is None else {"text": item}
             keys.update(dict.fromkeys(record))
+            values += len(record) or 1
+            limits.check_density(number, len(keys), values, source)
             yield list(map(record.get, keys))
 
     for batch in in_batches(rows()):
@@ -28,43 +42,66 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
 
 
 def write(file: BinaryIO, header: Sequence[str], rows: Iterable[Row]) -> None:
-    keys = _distinct(header)
-    encode = json.JSONEncoder(ensure_ascii=False, default=_as_json).encode
+    keys = distinct_names(header)
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_as_json).encode
     for row in rows:
-        line = encode(dict(zip(keys, row, strict=True)))
+        record = dict(zip(keys, row, strict=True))
+        try:
+            line = encode(record)
+        except ValueError:
+            line = encode(_finite(record))
         for separator in "\x85\u2028\u2029":  # Valid in JSON, but many readers end a line there.
-            line = line.replace(separator, json.dumps(separator).strip('"'))
+            if separator in line:
+                line = line.replace(separator, json.dumps(separator).strip('"'))
         file.write(to_utf8(line + "\n"))
 
 
-def _parse(line: str, number: int, source: str) -> dict[str, Cell]:
-    def refuse(problem: str) -> KeyboostError:
-        return KeyboostError(
-            f"line {number:,} of {source} {problem}; "
-            'expected JSON Lines, with one object such as {"text": "..."} on each line'
-        )
+def _read_items(path: StrPath, encoding: str | None) -> Iterator[Any]:
+    source, pieces = source_name(path), decode(path, encoding)
+    start = next(pieces)
+    pieces = chain([start], pieces)
+    if start.lstrip().startswith("["):
+        check_gzip_size(path)  # An array has to be read whole.
+        array: list[Any] = _parse("".join(pieces), 1, source)
+        return iter(array)
+    lines = chain.from_iterable(map(split_lines, in_whole_lines(pieces, source)))
+    items = (_parse(line, number, source) for number, line in enumerate(lines, 1))
+    top = list(islice(items, limits.SAMPLE_ROWS))
+    filled = [item for item in top if item is not None]
+    if len(filled) == 1 and _is_whole_table(filled[0]):
+        raise KeyboostError(f"{source} is one object that holds a whole table; {EXPECTED}")
+    return chain(top, items)
 
-    if line.lstrip().startswith("["):
-        raise refuse("starts an array")
+
+def _parse(text: str, first_line: int, source: str) -> Any:
     try:
-        value = json.loads(line, strict=False) if line.strip() else None
+        return json.loads(text, strict=False) if text.strip() else None
     except (ValueError, RecursionError) as error:
-        raise refuse(f"is not valid JSON ({getattr(error, 'msg', error)})") from error
-    if value is None:
-        return {}
-    return value if isinstance(value, dict) else {"text": value}
+        line = first_line + getattr(error, "lineno", 1) - 1
+        problem = getattr(error, "msg", error)
+        raise KeyboostError(
+            f"line {line:,} of {source} is not valid JSON ({problem}); {EXPECTED}"
+        ) from error
 
 
-def _distinct(header: Sequence[str]) -> list[str]:
-    """A spreadsheet's columns may share a name or have none, but keys may not."""
-    keys: list[str] = []
-    for name, numbered in zip(header, numbered_header(len(header)), strict=True):
-        key = name or numbered
-        while key in keys:
-            key += "_"
-        keys.append(key)
-    return keys
+def _is_whole_table(item: Any) -> bool:
+    """Whether a file's only object holds rows, as `{"data": [...]}` and pandas' default form do."""
+    if not isinstance(item, dict) or isinstance(item.get("text"), str) or "predicted" in item:
+        return False
+    return any(isinstance(value, dict | list) for value in item.values())
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity. The first means a missing value, and the second becomes text."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else json.dumps(value)
+    return value
 
 
 def _as_json(cell: Cell) -> float | str:
-    return float(cell) if isinstance(cell, Decimal) else as_text(cell)
+    is_exact_float = isinstance(cell, Decimal) and Decimal(str(float(cell))) == cell
+    return float(str(cell)) if is_exact_float else as_text(cell)

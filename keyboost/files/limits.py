@@ -1,14 +1,17 @@
-"""Sizes past which a file is a mistake rather than a corpus, and the sizes that we read in."""
+"""Sizes past which a file is a mistake rather than a corpus, and the sizes of batches."""
 
 from keyboost.base.errors import KeyboostError
 
 # Several times the longest novel. A longer line means that the line breaks were lost.
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 
-# Text packs to a third of its size and a spreadsheet to a tenth. Far tighter packing is only
-# harmless while the content is small.
-MAX_PACKING_RATIO = 100
-ALWAYS_UNPACKED_BYTES = 200_000_000
+# Text compresses to a third of its size and a spreadsheet to a tenth, and a real row takes more
+# than a byte. A file that is compressed far more is harmless only while its content is small.
+MAX_COMPRESSION_RATIO = 100
+ALWAYS_UNPACKED_BYTES, ALWAYS_UNPACKED_ROWS = 200_000_000, 2_000_000
+
+# Every cell costs time, so a large table must have a value in a fair share of its cells.
+ALWAYS_READ_CELLS, MAX_CELLS_PER_VALUE = 1_000_000, 200
 
 # A batch is large enough to hide the cost of a call, and small enough to stream.
 BATCH_ROWS = 20_000
@@ -26,14 +29,22 @@ def check_document_size(characters: int, place: str) -> None:
         )
 
 
-def max_unpacked_size(packed_size: int) -> int:
-    return max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * packed_size)
+def check_unpacked_size(unpacked_size: int, packed_size: int, source: str, rows: int = 0) -> None:
+    for amount, limit, unit in (
+        (unpacked_size, max(ALWAYS_UNPACKED_BYTES, MAX_COMPRESSION_RATIO * packed_size), "bytes"),
+        (rows, max(ALWAYS_UNPACKED_ROWS, packed_size), "rows"),
+    ):
+        if amount > limit:
+            raise KeyboostError(
+                f"{source} unpacks to more than {limit:,} {unit}, the limit for a file of its "
+                "size; if it is a real corpus, unpack it or save it as CSV first"
+            )
 
 
-def check_unpacked_size(unpacked_size: int, packed_size: int, source: str) -> None:
-    limit = max_unpacked_size(packed_size)
-    if unpacked_size > limit:
+def check_density(rows: int, columns: int, values: int, source: str) -> None:
+    if rows * columns > max(ALWAYS_READ_CELLS, MAX_CELLS_PER_VALUE * values):
         raise KeyboostError(
-            f"{source} unpacks to more than {limit:,} bytes, the limit for a file of its size; "
-            "if it is a real corpus, unpack it or save it as CSV first"
+            f"{source} reaches {rows:,} rows and {columns:,} columns with only {values:,} values, "
+            f"and the limit is {MAX_CELLS_PER_VALUE} cells for each value; "
+            "delete stray cells, or keep only the columns or keys that most rows have"
         )

@@ -1,19 +1,33 @@
 """Text files with one document a line: plain, in tab-separated columns, or in Toutiao's form."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from statistics import mode
 
+from keyboost.base.errors import KeyboostError
 from keyboost.files import delimited, limits, toutiao
 from keyboost.files.decoding import read_blocks
+from keyboost.files.header import MAX_TITLE_ROWS
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, source_name
 from keyboost.files.table import Row, Table, numbered_header
 
 logger = logging.getLogger(__name__)
+
+# The line that starts a record, in the reference formats that spread a record over many lines.
+TAGGED_EXPORTS = {
+    "Web of Science": r"FN (Clarivate|Thomson|ISI).*|PT [JBSPC]",
+    "RIS": r"TY  - [A-Z]+",
+    "PubMed": r"PMID- \d+",
+    "EndNote": r"%0 [A-Z][A-Za-z /]+",
+    "RefWorks": r"RT (Journal Article|Dissertation/Thesis|Conference Proceedings?)",
+    "NoteExpress": r"\{Reference Type\}: .+",
+    "BibTeX": r"(?i)@(article|book|inproceedings)\{ ?[^\s,]*,",
+}
 
 
 class PlainLines(Table):
@@ -34,6 +48,8 @@ class TabbedLines(Table):
     longest: int
 
     def cells_of(self, record: str) -> Row:
+        if "\t" not in record:
+            return [*[""] * self.longest, record]
         *before, rest = record.split("\t", self.longest)
         return before + rest.rsplit("\t", len(self.header) - self.longest - 1)
 
@@ -46,27 +62,23 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
     blocks = read_blocks(path, options.encoding)
     first_block = next(blocks, "")
     blocks = chain([first_block], blocks)
-    sample = sample_of(_split_lines(first_block))
+    sample = sample_of(split_lines(first_block))
     is_toutiao = toutiao.is_form_of(sample)
     if options.header and options.column_names and not is_toutiao:
         # A column's name implies a header, as in Excel's "Unicode Text".
         return delimited.parse(source, blocks, "\t", options)
+    if not (options.columns or is_toutiao):
+        _check_not_a_tagged_export(source, sample)
     batches = _in_batches(blocks)
-    if sample and all("\t" in line.rpartition(toutiao.SEPARATOR)[2] for line in sample):
-        if is_toutiao:
-            logger.info("Leaving out the earlier label that ends each line of %s", source)
-            batches = (split_labels(batch)[0] for batch in batches)
-        elif not options.columns:
-            logger.warning(
-                "Every line of %s has a tab, and the whole line is taken as text; "
-                "if these are columns, give --text-column a number",
-                source,
-            )
+    labelled = sum("\t" in line.rpartition(toutiao.SEPARATOR)[2] for line in sample)
+    if is_toutiao and 2 * labelled > len(sample):
+        logger.info("Leaving out the earlier label that ends each line of %s", source)
+        batches = (split_labels(batch)[0] for batch in batches)
     return map(form_of(source, sample, options), batches)
 
 
 def read_lines(path: StrPath, encoding: str | None) -> Iterator[str]:
-    return chain.from_iterable(map(_split_lines, read_blocks(path, encoding)))
+    return chain.from_iterable(map(split_lines, read_blocks(path, encoding)))
 
 
 def form_of(source: str, sample: list[str], options: ReadOptions) -> Callable[[list[str]], Table]:
@@ -81,18 +93,27 @@ def form_of(source: str, sample: list[str], options: ReadOptions) -> Callable[[l
     return partial(TabbedLines, source, numbered_header(width), longest=lengths.index(max(lengths)))
 
 
+def _check_not_a_tagged_export(source: str, sample: list[str]) -> None:
+    for name, pattern in TAGGED_EXPORTS.items():
+        if any(re.fullmatch(pattern, line.strip()) for line in sample[:MAX_TITLE_ROWS]):
+            raise KeyboostError(
+                f"{source} is a tagged {name} export, in which one record spans many lines; export "
+                "it as CSV, xlsx or tab-delimited text, or give --text-column 1 to label each line"
+            )
+
+
 def sample_of(lines: list[str]) -> list[str]:
     return list(islice(filter(str.strip, lines), limits.SAMPLE_ROWS))
 
 
-def _split_lines(block: str) -> list[str]:
+def split_lines(block: str) -> list[str]:
     """Unlike `str.splitlines`, this starts no row at U+2028, a form feed or a carriage return."""
     lines = block.split("\n")[:-1]
     return [line.rstrip("\r") for line in lines] if "\r" in block else lines
 
 
 def split_labels(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Part `<line><TAB><label>`. An editor may have trimmed the tab before an empty label."""
+    """Split `<line><TAB><label>`. An editor may have trimmed the tab before an empty label."""
     inputs, labels = [], []
     for line in lines:
         start, tab, label = line.rpartition("\t")
@@ -102,7 +123,7 @@ def split_labels(lines: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _in_batches(blocks: Iterable[str]) -> Iterator[list[str]]:
-    for lines in map(_split_lines, blocks):
+    for lines in map(split_lines, blocks):
         # Only an empty file gives a block without lines, and it is one empty batch.
         for start in range(0, len(lines) or 1, limits.BATCH_ROWS):
             yield lines[start : start + limits.BATCH_ROWS]

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from keyboost.base.errors import KeyboostError
-from keyboost.files import checksums, excel, limits
+from keyboost.files import checksums, excel_writing, limits
 from keyboost.files.decoding import read_start
 from keyboost.files.formats import CSV, EXCEL, TSV, table_format
 from keyboost.files.options import ReadOptions
@@ -131,7 +131,7 @@ def _first_batch(path: StrPath) -> Table:
 def _was_saved_by_another_program(path: StrPath) -> bool:
     form = table_format(path) or TSV
     if form is EXCEL:
-        return not excel.is_as_written(path)
+        return not excel_writing.is_as_written(path)
     header = read_start(path)
     # Excel ends lines with a carriage return, and most other programs write no byte-order mark.
     is_ours = header.startswith(codecs.BOM_UTF8) and not header.endswith(b"\r\n")

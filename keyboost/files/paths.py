@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, TextIO
@@ -50,9 +50,23 @@ def follow_links(path: StrPath) -> Path:
 
 def folder_documents(folder: Path) -> list[Path]:
     """The files that make up a folder corpus, in the order of its rows."""
-    return sorted(
-        path for path in folder.rglob("*") if _is_document(path, folder) and path.is_file()
-    )
+    paths = (Path(parent, name) for parent, names in _walk(folder) for name in names)
+    return sorted(path for path in paths if _is_document(path, path.parent) and not is_device(path))
+
+
+def _walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
+    """Yield each visible folder with its files' names. Links are followed, to each folder once."""
+
+    def refuse(error: OSError) -> None:
+        raise KeyboostError(f"cannot read the folder {error.filename}: {error.strerror}") from error
+
+    seen: set[Path] = set()
+    for parent, subfolders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        is_new = follow_links(parent) not in seen
+        subfolders[:] = sorted(name for name in subfolders if is_new and not name.startswith("."))
+        if is_new:
+            seen.add(follow_links(parent))
+            yield parent, names
 
 
 def _is_document(path: Path, folder: Path) -> bool:
@@ -143,14 +157,18 @@ def _overlap(one: Path, other: Path) -> bool:
 
 
 def _is_member(target: Path, folder: Path) -> bool:
-    return _is_document(follow_links(target), follow_links(folder)) or (
+    """Whether the target is one of the folder's documents, or would become one."""
+    real = follow_links(target)
+    return any(_is_document(real, follow_links(parent)) for parent, _ in _walk(folder)) or (
         target.exists() and any(map(target.samefile, folder_documents(folder)))
     )
 
 
 def _check_writable(target: Path) -> None:
     real = follow_links(target)
-    folder = next(parent for parent in real.parents if parent.exists())
+    folder = next((parent for parent in real.parents if parent.exists()), None)
+    if folder is None:
+        raise KeyboostError(f"cannot write {target}: its drive or share does not exist")
     if not folder.is_dir():
         raise KeyboostError(f"cannot write {target}: {folder} is not a folder; choose another path")
     for path in (folder, real):

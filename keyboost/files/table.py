@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from operator import itemgetter
 from typing import Any
@@ -17,9 +17,10 @@ Cell = object
 Row = Sequence[Cell]
 
 RESULT_COLUMNS = ("predicted", "confidence", "runner_up", "matched_keywords")
+TOP_COLUMN = re.compile(r"(label|probability)_\d+")
 TABS_AND_LINE_BREAKS = re.compile(r"\r\n|[\t-\r\x1c-\x1e\x85\u2028\u2029]")
 # Enough to recognise the columns, and still a message of one line.
-COLUMNS_LISTED, NAME_CHARACTERS_SHOWN = 30, 30
+COLUMNS_LISTED, NAME_CHARACTERS_SHOWN = 30, 60
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Table:
     source: str
     header: list[str]
     records: list[Any]
+    hidden: frozenset[int] = field(default=frozenset(), kw_only=True)  # columns that Excel hides
 
     def __len__(self) -> int:
         return len(self.records)
@@ -41,6 +43,11 @@ class Table:
         width = len(self.header)
         for cells in self.records if type(self) is Table else map(self.cells_of, self.records):
             yield cells if len(cells) >= width else [*cells, *[None] * (width - len(cells))]
+
+    def extend(self, batch: "Table") -> None:
+        """Append the next batch of the same file."""
+        self.header = batch.header  # JSON may bring new columns at any row.
+        self.records += batch.records
 
     def cells_of(self, record: Any) -> Row:
         cells: Row = record
@@ -59,7 +66,8 @@ class Table:
 
     def sample(self, index: int) -> list[str]:
         """The filled cells at the top of a column."""
-        cells = (as_text(row[index]).strip() for row in islice(self.rows(), limits.SAMPLE_ROWS))
+        rows = map(self.cells_of, islice(self.records, limits.SAMPLE_ROWS))
+        cells = (as_text(row[index]).strip() for row in rows if index < len(row))
         return list(filter(None, cells))
 
     def column(self, name_or_number: str | int) -> list[str]:
@@ -79,21 +87,42 @@ class Table:
         )
 
     def find(self, name: str) -> list[int]:
-        """The positions of the columns with this name, or else with a close spelling of it."""
-        return [i for i, own in enumerate(self.header) if own == name] or [
-            i for i, own in enumerate(self.header) if name_key(own) == name_key(name)
-        ]
+        """The positions of the columns with this name.
+
+        Failing an exact match, letter case and separators are ignored, and a name that ends in
+        an ellipsis (as `list_columns` shortens it) matches the names that start that way.
+        """
+        if name in self.header:
+            return [i for i, own in enumerate(self.header) if own == name]
+        key, keys = name_key(name), enumerate(map(name_key, self.header))
+        if key.endswith("…"):
+            return [i for i, own in keys if own.startswith(key[:-1])]
+        return [i for i, own in keys if own == key]
 
     def list_columns(self) -> str:
-        listed = enumerate(self.header[:COLUMNS_LISTED], 1)
-        names = ", ".join(f"{number} {name[:NAME_CHARACTERS_SHOWN]!r}" for number, name in listed)
-        return names + (", ..." if len(self.header) > COLUMNS_LISTED else "")
+        """The columns' numbers and names; of a wide table, those that hold the most text."""
+        indices: Sequence[int] = range(len(self.header))
+        if len(indices) > COLUMNS_LISTED:
+            by_text = sorted(indices, key=lambda i: -sum(map(len, set(self.sample(i)))))
+            indices = sorted(by_text[:COLUMNS_LISTED])
+        listed = ", ".join(f"{i + 1} {self._short_name(i)!r}" for i in indices)
+        more = len(self.header) - len(indices)
+        return f"{listed}, and {more:,} with less text" if more else listed
+
+    def _short_name(self, index: int) -> str:
+        """A name that `find` resolves to this column, on one line and shortened if possible."""
+        name = " ".join(self.header[index].split())
+        if len(name) <= NAME_CHARACTERS_SHOWN:
+            return name
+        short = name[:NAME_CHARACTERS_SHOWN] + "…"
+        return short if self.find(short) == [index] else name
 
     def without(self, indices: Iterable[int]) -> "Table":
         """The same rows with some columns left out."""
         kept = sorted(set(range(len(self.header))) - set(indices))
         rows = [[row[i] for i in kept] for row in self.rows()]
-        return Table(self.source, [self.header[i] for i in kept], rows)
+        hidden = frozenset(new for new, old in enumerate(kept) if old in self.hidden)
+        return Table(self.source, [self.header[i] for i in kept], rows, hidden=hidden)
 
 
 def as_text(cell: Cell) -> str:
@@ -102,7 +131,9 @@ def as_text(cell: Cell) -> str:
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
     if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False)
+        return json.dumps(cell, ensure_ascii=False, default=as_text)
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
     return str(cell)
 
 
@@ -118,6 +149,24 @@ def name_key(name: str) -> str:
 
 def numbered_header(width: int) -> list[str]:
     return [f"column_{number}" for number in range(1, width + 1)]
+
+
+def distinct_names(header: Sequence[str]) -> list[str]:
+    """A spreadsheet's columns may share a name or have none, but those of JSON and Parquet not."""
+    names: dict[str, None] = {}
+    for own, numbered in zip(header, numbered_header(len(header)), strict=True):
+        name = own or numbered
+        while name in names:
+            name += "_"
+        names[name] = None
+    return list(names)
+
+
+def result_indices(table: Table) -> list[int]:
+    """The positions of the columns that keyboost added to a result."""
+    fixed = [table.index(name) for name in RESULT_COLUMNS if table.find(name)]
+    after = range(max(fixed, default=len(table.header)) + 1, len(table.header))
+    return fixed + [index for index in after if TOP_COLUMN.fullmatch(table.header[index])]
 
 
 def is_result_header(header: Iterable[str]) -> bool:
@@ -140,6 +189,5 @@ def in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
 def concatenate(batches: Iterator[Table]) -> Table:
     whole = next(batches)
     for batch in batches:
-        whole.header = batch.header  # JSON Lines may bring new columns at any row.
-        whole.records += batch.records
+        whole.extend(batch)
     return whole

@@ -68,7 +68,7 @@ def test_a_folder_has_a_row_for_each_file(label, save, labels_in):
 @pytest.mark.parametrize(("encoding", "name"), [("gbk", "GBK"), ("utf-16", "UTF-16")])
 def test_another_encoding_is_read_and_named(label, save, labels_in, encoding, name):
     corpus = save("posts.txt", "今晚足球\r\n银行利率\r\n", encoding)
-    assert name in label(corpus, "out.txt").err
+    assert name in label(corpus, "out.txt", "-q").err
     assert labels_in("out.txt") == ["体育", "财经"]
 
 

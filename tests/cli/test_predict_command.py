@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from keyboost import files
 from keyboost.cli import run
 from keyboost.files import limits
 from keyboost.models import classifier
@@ -108,3 +109,25 @@ def test_a_terminal_is_not_waited_for(sample_model, monkeypatch, capsys):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     assert run(["predict", str(sample_model)]) == 2
     assert "there is no text" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.xlsx", "out.parquet"])
+def test_top_labels_become_columns(predict, sample_model, name):
+    texts = ["世界杯", "😀", "房价"]
+    for _ in range(2):  # The second run replaces the first one's result.
+        assert predict("--top", 3, "--output", name, stdin="\n".join(texts)).status == 0
+    table = files.read_table(name)
+    rankings = classifier.Classifier(sample_model).predict_texts(texts, 3)
+    for rank in (1, 2, 3):
+        pairs = [ranking[rank - 1] if ranking else ("", 0) for ranking in rankings]
+        labels, probabilities = zip(*pairs, strict=True)
+        assert table.column(f"label_{rank}") == list(labels)
+        written = [float(cell or 0) for cell in table.column(f"probability_{rank}")]
+        assert written == pytest.approx(probabilities, abs=1e-4)
+    assert files.read_result(name).corpus.table.header == ["text"]
+
+
+def test_top_labels_in_lines_are_those_that_are_printed(predict, command):
+    predict("--top", 2, "--output", "out.txt", stdin="世界杯\n房价\n")
+    assert Path("out.txt").read_text("utf-8") == predict("世界杯", "房价", "--top", 2).out
+    assert "--top" in command("report", "out.txt").error()

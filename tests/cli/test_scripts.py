@@ -70,9 +70,10 @@ def test_a_command_imports_only_what_it_uses(python, save, sample_model, argumen
     assert all(find_spec(name) for name in HEAVY | unused if name.startswith("keyboost"))
 
 
-def test_a_console_without_chinese_gets_escapes(python, repository, sample_model):
-    outcome = python(repository / "predict.py", sample_model, "NBA", PYTHONIOENCODING="ascii")
-    assert outcome.out.startswith("NBA\t" + ascii("体育/篮球").strip("'"))
+@pytest.mark.parametrize("code_page", ["cp1252", "gbk"])
+def test_redirected_output_is_utf_8(python, repository, sample_model, code_page):
+    outcome = python(repository / "predict.py", sample_model, "NBA", PYTHONIOENCODING=code_page)
+    assert outcome.out.startswith("NBA\t体育/篮球")
 
 
 def test_a_mistake_ends_the_process_with_one_line(python, repository):

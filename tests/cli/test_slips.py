@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import keyboost
+from keyboost.base.extras import require
+from keyboost.files import check_paths
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
@@ -63,3 +65,34 @@ def test_labels_in_a_text_file_never_pass_for_text(command, sample, save, form, 
     )
     command("train", sample.keywords, sample.corpus, "later.txt")
     assert "looks like labels" in command("refine", "o.txt", "second.pkl").error()
+
+
+@pytest.mark.parametrize("arguments", [["足球"], []])
+def test_a_closed_pipe_as_windows_reports_it_ends_quietly(python, sample_model, arguments):
+    script = """
+import errno, io, sys
+from keyboost.cli import run
+class Pipe(io.FileIO):
+    failures = 1
+    def write(self, data):
+        self.failures -= 1
+        if self.failures == 0:
+            raise OSError(errno.EINVAL, "Invalid argument")
+        return super().write(data)
+sys.stdout = io.TextIOWrapper(io.BufferedWriter(Pipe(1, "w", closefd=False)))
+sys.exit(run())
+"""
+    assert python("-c", script, "predict", sample_model, *arguments, stdin="足球") == (141, "", "")
+
+
+def test_an_output_on_a_missing_drive_is_named(refusal, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "exists", lambda _: False)  # Not even the root exists.
+        message = refusal(check_paths, [], ["out.csv"])
+    assert "drive or share" in message
+
+
+def test_a_library_that_does_not_load_is_named(refusal, save, tmp_path, monkeypatch):
+    save("broken_booster.py", "raise ValueError('libomp.dylib\\nis missing')")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "libomp.dylib is missing" in refusal(require, "broken_booster", "stack")

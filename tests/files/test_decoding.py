@@ -37,16 +37,41 @@ def test_untidy_utf_8_is_still_utf_8(save, text):
 @pytest.mark.parametrize("size", range(40, 46))
 def test_characters_and_line_ends_survive_the_edge_of_a_block(save, monkeypatch, encoding, size):
     monkeypatch.setattr(limits, "BATCH_SIZE", size)
-    lines = [f"上海😊{number}" for number in range(50)]
+    lines = [f"上海足球队获胜😊{number}" for number in range(50)]
     assert read_corpus(save("a.txt", "\r\n".join(lines), encoding)).texts == lines
 
 
-def test_another_encoding_is_refused_until_it_is_named(save, refusal):
-    path = save("a.txt", "tea\ncafé au lait\n", "cp1252")
-    message = refusal(read_corpus, path)
-    assert "line 2" in message
-    assert "--encoding" in message
-    assert read_corpus(path, ReadOptions(encoding="cp1252")).texts == ["tea", "café au lait"]
+ENGLISH = "please help me with my order\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "name"),
+    [
+        ("I can’t log in\n", "cp1252", "Windows-1252"),
+        ("I can’t log in\n" * 500, "cp1252", "Windows-1252"),
+        (ENGLISH * 80_000 + "café, “tea” and £5\n", "cp1252", "Windows-1252"),
+        ("今晚的足球比賽很精彩\n銀行調降利率\n", "big5", "Big5"),
+        ("I can’t log in\n" * 500, "gbk", "GBK"),
+        (ENGLISH * 100 + "今晚有足球比赛\n", "gbk", "GBK"),
+    ],
+    ids=lambda value: value[-9:],
+)
+def test_a_local_encoding_is_read_and_named_in_a_warning(save, caplog, text, encoding, name):
+    assert read_corpus(save("a.txt", text, encoding)).texts == text.splitlines()
+    assert f"as {name}" in caplog.text
+
+
+@pytest.mark.parametrize("line", ["今晚有足球比赛\n", "it’s fine\n"])
+def test_a_damaged_line_does_not_garble_a_utf_8_file(save, refusal, line):
+    path = save("a.txt", (line * 5).encode() + b"caf\xe9 au lait\n")
+    assert "line 6" in refusal(read_corpus, path)
+    assert read_corpus(path, ReadOptions(encoding="latin-1")).texts[-1] == "café au lait"
+
+
+def test_a_euro_sign_of_windows_in_gbk_is_named_with_its_line(save, refusal, sample):
+    content = sample.corpus.read_text("utf-8").encode("gb18030") + b"5 \x80 each\n"
+    message = refusal(read_corpus, save("a.txt", content))
+    assert all(part in message for part in ("line 481", "GBK", "€"))
 
 
 def test_utf_16_without_a_mark_is_named_as_the_cause(save, refusal):
@@ -88,7 +113,7 @@ def test_missing_file(tmp_path, refusal):
     assert "No such file" in refusal(read_corpus, tmp_path / "missing.csv")
 
 
-@pytest.mark.parametrize("name", ["a.xls", "a.parquet", "model.pkl", "a.xlsx.gz"])
+@pytest.mark.parametrize("name", ["a.xls", "a.parquet.gz", "model.pkl", "a.xlsx.gz"])
 def test_other_formats_are_named(save, refusal, name):
     assert ".csv" in refusal(read_corpus, save(name, gzip.compress(b"a")))
 
@@ -111,7 +136,14 @@ def test_unpacked_size_limit(save, refusal, monkeypatch, read):
     assert "unpacks to more" in refusal(read, save("a.txt.gz", gzip.compress(b"\n" * 100_001)))
 
 
+@pytest.mark.parametrize("line", [b"\n", b"\r", b"a\n"])
+def test_millions_of_rows_in_a_tiny_file_are_refused(save, refusal, line):
+    assert "2,000,000 rows" in refusal(
+        read_corpus, save("a.txt.gz", gzip.compress(line * 2_000_001))
+    )
+
+
 def test_import_is_light():
     code = "import sys, keyboost.files; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "openpyxl", "charset_normalizer"} & set(modules)
+    assert not {"numpy", "openpyxl", "chardet", "pyarrow"} & set(modules)

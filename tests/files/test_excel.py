@@ -4,7 +4,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from keyboost.files import check_fits, excel, limits, read_corpus, read_table, write_table
+from keyboost.files import check_fits, excel_writing, limits, read_corpus, read_table, write_table
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_the_longest_cell_fits(save, label, tmp_path):
 
 
 def test_row_limit_counts_the_header(save, refusal, monkeypatch):
-    monkeypatch.setattr(excel, "MAX_ROWS", 3)
+    monkeypatch.setattr(excel_writing, "MAX_ROWS", 3)
     check_fits("out.xlsx", read_corpus(save("a.txt", "a\nb\n")))
     assert "2 rows" in refusal(check_fits, "out.xlsx", read_corpus(save("a.txt", "a\nb\nc\n")))
 
@@ -125,3 +125,46 @@ def test_unpacked_size_limit(workbook, refusal, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 0)
     path = workbook(data=[["text"]] + [[f"{number}" + "a" * 30_000] for number in range(100)])
     assert "unpacks to more" in refusal(read_corpus, path)
+
+
+@pytest.mark.parametrize("first_note", [2, 30])
+@pytest.mark.parametrize("header", [["id", "text"], ["id", "story"], ["text"]])
+def test_notes_in_an_unnamed_column_move_no_header(workbook, header, first_note):
+    texts = [f"story number {number}" for number in range(90)]
+    rows = [[n, text][-len(header) :] + ["ok"] * (n >= first_note) for n, text in enumerate(texts)]
+    assert read_corpus(workbook(data=[header, *rows])).texts == texts
+
+
+def test_an_escaped_emoji(workbook):
+    assert read_corpus(workbook(data=[["text"], ["a _xD83D__xDE00_"]])).texts == ["a 😀"]
+
+
+def test_a_strict_workbook_is_named(workbook, refusal):
+    path = workbook(data=[["text"], ["a"]])
+    usual = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    rewrite_sheet(path, usual, b"http://purl.oclc.org/ooxml/spreadsheetml/main")
+    assert "Strict Open XML" in refusal(read_corpus, path)
+
+
+def test_a_stray_cell_far_to_the_right_adds_one_column(workbook):
+    path = workbook(lambda sheet: sheet.cell(2, 16_384, "x"), data=[["text"], ["a"], ["b"]])
+    assert list(map(list, read_table(path).rows())) == [["a", "x"], ["b", None]]
+
+
+def test_a_stray_cell_far_below_is_refused(workbook, refusal):
+    path = workbook(lambda sheet: sheet.cell(1_048_576, 1, "x"), data=[["text"], ["a"]])
+    assert "1,048,576 rows" in refusal(read_corpus, path)
+
+
+def test_hidden_columns_stay_hidden_or_are_named(workbook, label, tmp_path, caplog):
+    rows = [["id", "phone", "comment", "story"], [1, "555", "a long private remark", "a goal"]]
+    path = workbook(lambda sheet: sheet.column_dimensions.group("B", "C", hidden=True), data=rows)
+    for name in ("first.xlsx", "second.xlsx"):
+        corpus = read_corpus(path)
+        assert corpus.texts == ["a goal"]
+        path = label(corpus, tmp_path / name)
+        columns = openpyxl.load_workbook(path).active.column_dimensions
+        assert [letter for letter in "ABCDE" if columns[letter].hidden] == ["B", "C"]
+    assert not caplog.text
+    label(corpus, tmp_path / "out.csv")
+    assert "'phone', 'comment' are hidden" in caplog.text

@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from keyboost.files import ReadOptions, read_corpus, read_labels, read_result
+from keyboost.files import ReadOptions, check_paths, read_corpus, read_labels, read_result
 
 TOUTIAO = "007_!_102_!_news_sports_!_国足获胜_!_足球,国足\n8_!_104_!_news_finance_!_股市大涨_!_\n"
 TOUTIAO_TEXTS, TOUTIAO_GOLD = ["国足获胜 足球,国足", "股市大涨"], ["news_sports", "news_finance"]
@@ -122,3 +124,51 @@ def test_labels(save, name, content, options):
 @pytest.mark.parametrize(("name", "content"), [("a.csv", "a,b\n1,2\n"), ("a.txt", "a\tb\n")])
 def test_labels_in_an_unknown_column(save, refusal, name, content):
     assert "--gold-column" in refusal(read_labels, save(name, content))
+
+
+@pytest.mark.parametrize(
+    ("start", "name"),
+    [
+        ("\ufeffFN Clarivate Analytics Web of Science\nVR 1.0\nPT J\n", "Web of Science"),
+        ("Provider: A publisher\n\nTY  - JOUR\n", "RIS"),
+        ("PMID- 123456\n", "PubMed"),
+        ("%0 Journal Article\n", "EndNote"),
+    ],
+)
+def test_a_tagged_export_is_refused_by_name(save, refusal, start, name):
+    path = save("a.txt", start + "TI A title\nER\n")
+    assert name in refusal(read_corpus, path)
+    assert read_corpus(path, ReadOptions(("1",))).texts[-1] == "ER"
+
+
+@pytest.mark.parametrize("rows", [2, 30])
+@pytest.mark.parametrize("header", ["PT\tAU\tTI", "kind\tauthor\ttitle"])
+def test_a_text_file_with_a_header_gets_its_columns_listed(save, refusal, header, rows):
+    path = save("a.txt", header + "".join(f"\nJ\tLi, {n}\tOn cats {n}" for n in range(rows)))
+    names = header.split()
+    assert "1 {!r}, 2 {!r}, 3 {!r}".format(*names) in refusal(read_corpus, path)
+    assert read_corpus(path, ReadOptions((names[2],))).texts[0] == "On cats 0"
+
+
+@pytest.mark.parametrize(
+    ("line", "column"), [("{1}\t{0}", 1), ("{0}\t{1}", 2), ("{0}\t{1}\t{0}", 2)]
+)
+def test_a_line_without_a_tab_lets_no_labels_pass(save, refusal, line, column):
+    lines = [line.format(f"story {n}", ["sport", "review"][n % 2]) for n in range(1, 30)]
+    path = save("a.txt", "\n".join([*lines[:9], "no tab here", *lines[9:]]))
+    assert f"column {column} looks like labels" in refusal(read_corpus, path)
+
+
+def test_a_line_without_a_tab_is_text_without_a_label(save):
+    path = save("a.txt", "x\ta late goal\nno tab here\ny\tstocks fall\n")
+    corpus = read_corpus(path, ReadOptions(("2",), "1"))
+    assert (corpus.texts[1], corpus.gold) == ("no tab here", ["x", "", "y"])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
+def test_a_linked_subfolder_is_read_once_and_protected(save, tmp_path, refusal):
+    folder, linked = save("docs/a.txt", "one").parent, save("elsewhere/b.txt", "two").parent
+    (folder / "more").symlink_to(linked)
+    (linked / "loop").symlink_to(folder)
+    assert read_corpus(folder).texts == ["one", "two"]
+    assert "would change" in refusal(check_paths, [folder], [linked / "out.txt"])

@@ -19,7 +19,7 @@ from keyboost.files import (
     write_table,
 )
 
-TABLES = ["csv", "tsv", "jsonl", "xlsx"]
+TABLES = ["csv", "tsv", "jsonl", "xlsx", "parquet"]
 ADDED = ["predicted", "confidence", "runner_up", "matched_keywords"]
 AWKWARD = st.sampled_from(
     [*"\n\r\t\0\x1a\x1f\u2028\ufeff\ud83d\"',;=-@ \\", "_!_", "_x000D_", "text"]
@@ -46,7 +46,7 @@ def test_one_output_row_for_each_input_row(tmp_path_factory, label, extension, t
     assert result.predicted == labels
     if extension in TABLES:
         spelt = [text.encode("utf-8", "backslashreplace").decode() for text in texts]
-        assert result.corpus.texts == (spelt if extension in ("csv", "tsv") else texts)
+        assert result.corpus.texts == (spelt if extension in ("csv", "tsv", "parquet") else texts)
 
 
 @given(texts=DOCUMENTS)

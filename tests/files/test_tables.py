@@ -1,5 +1,8 @@
 """CSV, TSV and JSON Lines as people save them, and the choice of columns."""
 
+import json
+
+import pandas as pd
 import pytest
 
 from keyboost.files import ReadOptions, read_corpus
@@ -18,6 +21,10 @@ ROWS = '1,"Goal, at last"\n2,Stocks fall; banks lead\n3,央行降息\n'
         "id,text\r\r\n" + ROWS.replace("\n", "\r\r\n"),
         "id,text,\n" + ROWS.replace("\n", ",\n"),
         "id,text,note\n" + ROWS,
+        "id,text,\n" + ROWS.replace("\n", ",ok\n").replace(",ok", ",", 1),
+        "id,story,\n" + ROWS.replace("\n", ",ok\n").replace(",ok", ",", 1),
+        'id,text\nRow id,What is new?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\n' + ROWS,
+        "ResponseId,Q1\nResponse ID,What is new?\n" + ROWS,
         "\n\nid,story\n" + ROWS,
         "News of May\nid,story\n" + ROWS,
         "News of May,\n,\nid,story\n" + ROWS,
@@ -67,7 +74,14 @@ def test_stray_quotes_in_tsv_swallow_no_rows(save):
         ("a.csv", "id,text\n1,a\n2,b, c\n3,d\n", "row 3"),
         ("a.csv", "\n\n", "is empty"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
-        ("a.json", '[\n{"text": "a"}\n]\n', "array"),
+        ("a.json", '[\n{"text": "a"},\n{"text"}\n]\n', "line 3"),
+        ("a.json", '[["a", 1], ["b", 2]]', "is an array"),
+        ("a.json", '{"data": [{"text": "a"}, {"text": "b"}]}', "whole table"),
+        ("a.csv", "id,正文,日期\n1,国足获胜,5月,x\n2,股市大涨,6月,y\n", "has 4 cells"),
+        ("a.csv", "id,story,day\n1,goal,May,x\n2,stocks,June,y\n", "has 4 cells"),
+        ("a.tsv", 'text\n"war begins\nstocks fall\nfootball on a 27"\nnew\n', "lines 2 to 4"),
+        ("a.tsv", 'id\ttext\n1\t"war\n2\n3\tstocks\n4\ta 27"\n', "lines 2 to 5"),
+        ("a.csv", "1,国足获胜\n2,股市大涨\n", "--no-header"),
         ("a.jsonl", '{"a":' * 100_000, "not valid JSON"),
     ],
     ids=lambda value: value[:20],
@@ -142,3 +156,67 @@ def test_a_missing_header_loses_no_row(save, refusal, content):
 def test_a_long_header_can_be_named(save):
     path = save("a.csv", "id,What did you think?\n1,Fine food\n")
     assert read_corpus(path, ReadOptions(("What did you think?",))).texts == ["Fine food"]
+
+
+QUESTION = "1、请问您平时最喜欢看哪一类新闻？"
+
+
+@pytest.mark.parametrize("columns", [(), ("2",)])
+def test_a_surveys_question_is_a_header(save, columns):
+    path = save("a.csv", f"序号,{QUESTION}\n1,我喜欢体育新闻\n2,财经新闻\n")
+    assert read_corpus(path, ReadOptions(columns)).texts == ["我喜欢体育新闻", "财经新闻"]
+
+
+def test_a_repeated_header_is_a_row_like_any_other(save):
+    path = save("a.csv", "who,story\nAl,a late goal\nwho,story\nBo,stocks fall\n")
+    assert read_corpus(path, ReadOptions(("2",))).texts == ["a late goal", "story", "stocks fall"]
+
+
+def test_a_wide_tables_text_columns_are_listed_by_names_that_work(save, refusal):
+    names = [f"q{number}" for number in range(60)] + ["What did you\nlike " * 9, "Why " * 30]
+    table = pd.DataFrame([[1] * 60 + ["the fine food", "it was tasty"]], columns=names)
+    path = save("a.csv", table.to_csv(index=False))
+    message = refusal(read_corpus, path)
+    assert "32 with less text" in message
+    for number, text in ((61, "the fine food"), (62, "it was tasty")):
+        name = message.split(f"{number} '")[1].split("'")[0]
+        assert name.endswith("…")
+        assert read_corpus(path, ReadOptions((name,))).texts == [text]
+
+
+def test_a_quoted_line_break_in_one_column_is_read_as_csv(save):
+    assert read_corpus(save("a.csv", 'text\n"a\nb"\nc\n')).texts == ["a\nb", "c"]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array(save, indent):
+    frame = pd.DataFrame({"id": [1, 2, 3], "text": TEXTS})
+    path = save("a.json", frame.to_json(orient="records", indent=indent))
+    assert read_corpus(path).texts == TEXTS
+    assert read_corpus(save("b.json", json.dumps(TEXTS, indent=indent))).texts == TEXTS
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "values"])
+def test_pandas_other_json_forms_are_refused_with_the_remedy(save, refusal, orient, indent):
+    content = pd.DataFrame({"id": [1, 2, 3], "text": TEXTS}).to_json(orient=orient, indent=indent)
+    assert 'orient="records"' in refusal(read_corpus, save("a.json", content))
+
+
+def test_a_result_is_valid_json_whatever_numbers_came_in(save, label, tmp_path):
+    path = save("a.jsonl", '{"text": "a", "x": NaN, "y": [1e400, {"z": -Infinity}, 1.5]}')
+    line = label(read_corpus(path), tmp_path / "out.jsonl").read_text()
+    record = json.loads(line, parse_constant=pytest.fail)
+    assert (record["x"], record["y"]) == (None, ["Infinity", {"z": "-Infinity"}, 1.5])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", "".join(f'{{"text": "a", "key{n}": 1}}\n' for n in range(10_000))),
+        ("a.csv", "text" + ",x" * 10_000 + "\n" + "a,1\n" * 10_000),
+    ],
+    ids=["keys", "header"],
+)
+def test_a_vast_and_nearly_empty_table_is_refused(save, refusal, name, content):
+    assert "200 cells for each value" in refusal(read_corpus, save(name, content))
