@@ -31,8 +31,10 @@ TAGGED_EXPORTS = {
 
 
 class PlainLines(Table):
-    def cells_of(self, record: str) -> Row:
-        return [record]
+    """One column, in which each record is a line."""
+
+    def unpadded_rows(self) -> Iterator[Row]:
+        return ([line] for line in self.records)
 
     def lines(self) -> Iterable[str]:
         return self.records
@@ -47,7 +49,10 @@ class TabbedLines(Table):
 
     longest: int
 
-    def cells_of(self, record: str) -> Row:
+    def unpadded_rows(self) -> Iterator[Row]:
+        return map(self._cells_of, self.records)
+
+    def _cells_of(self, record: str) -> Row:
         if "\t" not in record:
             return [*[""] * self.longest, record]
         *before, rest = record.split("\t", self.longest)
@@ -63,18 +68,25 @@ def read(path: StrPath, options: ReadOptions) -> Iterator[Table]:
     first_block = next(blocks, "")
     blocks = chain([first_block], blocks)
     sample = sample_of(split_lines(first_block))
-    is_toutiao = toutiao.is_form_of(sample)
-    if options.header and options.column_names and not is_toutiao:
+    if toutiao.is_form_of(sample):
+        return _read_toutiao(source, blocks, sample)
+    if options.header and options.column_names:
         # A column's name implies a header, as in Excel's "Unicode Text".
         return delimited.parse(source, blocks, "\t", options)
-    if not (options.columns or is_toutiao):
+    if not options.columns:
         _check_not_a_tagged_export(source, sample)
-    batches = _in_batches(blocks)
+    return map(form_of(source, sample, options), _in_batches(blocks))
+
+
+def _read_toutiao(source: str, blocks: Iterable[str], sample: list[str]) -> Iterator[Table]:
     labelled = sum("\t" in line.rpartition(toutiao.SEPARATOR)[2] for line in sample)
-    if is_toutiao and 2 * labelled > len(sample):
+    if is_result := 2 * labelled > len(sample):
         logger.info("Leaving out the earlier label that ends each line of %s", source)
-        batches = (split_labels(batch)[0] for batch in batches)
-    return map(form_of(source, sample, options), batches)
+    for block in blocks:
+        if is_result or "\r" in block:
+            lines = split_lines(block)
+            block = _join_lines(split_labels(lines)[0] if is_result else lines)
+        yield toutiao.ToutiaoLines.from_block(source, block)
 
 
 def read_lines(path: StrPath, encoding: str | None) -> Iterator[str]:
@@ -84,7 +96,7 @@ def read_lines(path: StrPath, encoding: str | None) -> Iterator[str]:
 def form_of(source: str, sample: list[str], options: ReadOptions) -> Callable[[list[str]], Table]:
     """Decide, once for a file, how its lines become a table."""
     if toutiao.is_form_of(sample):
-        return partial(toutiao.ToutiaoLines, source, list(toutiao.FIELDS))
+        return lambda lines: toutiao.ToutiaoLines.from_block(source, _join_lines(lines))
     if not (options.columns and sample):
         return partial(PlainLines, source, ["text"])
     rows = [line.split("\t") for line in sample]
@@ -110,6 +122,10 @@ def split_lines(block: str) -> list[str]:
     """Unlike `str.splitlines`, this starts no row at U+2028, a form feed or a carriage return."""
     lines = block.split("\n")[:-1]
     return [line.rstrip("\r") for line in lines] if "\r" in block else lines
+
+
+def _join_lines(lines: list[str]) -> str:
+    return "\n".join([*lines, ""])
 
 
 def split_labels(lines: list[str]) -> tuple[list[str], list[str]]:

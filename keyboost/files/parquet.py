@@ -41,7 +41,7 @@ class ArrowTable(Table):
         assert isinstance(batch, ArrowTable)
         self.data = library().concat_tables([self.data, batch.data])
 
-    def rows(self) -> Iterator[Row]:
+    def unpadded_rows(self) -> Iterator[Row]:
         for batch in self.data.to_batches(limits.SAMPLE_ROWS):
             yield from zip(*map(_cells_of, batch.columns), strict=True)
 

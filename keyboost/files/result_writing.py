@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain, islice, starmap
-from typing import Any, BinaryIO
+from typing import Any, AnyStr, BinaryIO
 
 from keyboost.base.errors import KeyboostError
 from keyboost.files import excel_writing, parquet, toutiao
@@ -93,17 +93,29 @@ def write_result(path: StrPath, batches: Batches) -> None:
 
 def _write_lines(file: BinaryIO, batches: Batches) -> None:
     for corpus, predictions in batches:
-        endings: Iterable[str]
+        table, labels = corpus.table, predictions.predicted
+        ending_of = {label: _line_ending([label]) for label in set(labels)}
         if predictions.top_n:
-            cells = zip(*_top_columns(predictions), strict=True)
-            endings = ("".join(f"\t{as_field(cell)}" for cell in row) + "\n" for row in cells)
+            endings = map(_line_ending, zip(*_top_columns(predictions), strict=True))
+            file.writelines(map(to_utf8, _joined("", toutiao.lines_of(table), endings)))
+        elif isinstance(table, toutiao.ToutiaoLines):  # Its lines are in UTF-8 already.
+            encoded = {label: to_utf8(ending) for label, ending in ending_of.items()}
+            file.writelines(_joined(b"", table.encoded_lines(), map(encoded.__getitem__, labels)))
         else:
-            ending_of = {label: f"\t{as_field(label)}\n" for label in set(predictions.predicted)}
-            endings = map(ending_of.__getitem__, predictions.predicted)
-        parts = chain.from_iterable(zip(toutiao.lines_of(corpus.table), endings, strict=True))
-        while text := "".join(islice(parts, 2 * LINES_PER_WRITE)):
-            file.write(to_utf8(text))
+            chunks = _joined("", toutiao.lines_of(table), map(ending_of.__getitem__, labels))
+            file.writelines(map(to_utf8, chunks))
         file.flush()
+
+
+def _joined(empty: AnyStr, lines: Iterable[AnyStr], endings: Iterable[AnyStr]) -> Iterator[AnyStr]:
+    """Each line followed by its ending, in chunks of many lines."""
+    parts = chain.from_iterable(zip(lines, endings, strict=True))
+    while chunk := empty.join(islice(parts, 2 * LINES_PER_WRITE)):
+        yield chunk
+
+
+def _line_ending(cells: Row) -> str:
+    return "".join(f"\t{as_field(cell)}" for cell in cells) + "\n"
 
 
 def _with_header(header: list[str], batches: Batches) -> Batches:

@@ -27,7 +27,8 @@ COLUMNS_LISTED, NAME_CHARACTERS_SHOWN = 30, 60
 class Table:
     """A file, or one batch of it. `source` names the file in messages.
 
-    A record is a row as the file holds it: here a list of cells, in subclasses a line of text.
+    Here each of `records` is a row's cells. Subclasses keep rows in a more compact form, so use
+    `rows`, `column` or `texts` to read them.
     """
 
     source: str
@@ -41,7 +42,7 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """Each row, with one cell for each column."""
         width = len(self.header)
-        for cells in self.records if type(self) is Table else map(self.cells_of, self.records):
+        for cells in self.unpadded_rows():
             yield cells if len(cells) >= width else [*cells, *[None] * (width - len(cells))]
 
     def extend(self, batch: "Table") -> None:
@@ -49,9 +50,9 @@ class Table:
         self.header = batch.header  # JSON may bring new columns at any row.
         self.records += batch.records
 
-    def cells_of(self, record: Any) -> Row:
-        cells: Row = record
-        return cells
+    def unpadded_rows(self) -> Iterator[Row]:
+        """Each row, which may have fewer cells than the header."""
+        return iter(self.records)
 
     def lines(self) -> Iterable[str]:
         """Each row as one line of text."""
@@ -66,7 +67,7 @@ class Table:
 
     def sample(self, index: int) -> list[str]:
         """The filled cells at the top of a column."""
-        rows = map(self.cells_of, islice(self.records, limits.SAMPLE_ROWS))
+        rows = islice(self.unpadded_rows(), limits.SAMPLE_ROWS)
         cells = (as_text(row[index]).strip() for row in rows if index < len(row))
         return list(filter(None, cells))
 

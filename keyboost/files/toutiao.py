@@ -1,8 +1,12 @@
 """Toutiao's form: `id_!_code_!_label_!_title_!_tags`."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
 
+from keyboost.files.atomic import to_utf8
 from keyboost.files.table import Row, Table, as_field
 
 logger = logging.getLogger(__name__)
@@ -25,28 +29,54 @@ def has_fields(table: Table) -> bool:
 
 
 def lines_of(table: Table) -> Iterable[str]:
-    """A table's lines; in Toutiao's form if it has just those fields, so that it stays known."""
+    """A table's lines. One with just Toutiao's fields is put back in Toutiao's form."""
     if isinstance(table, ToutiaoLines) or len(table.header) != len(FIELDS) or not has_fields(table):
         return table.lines()
     indices = list(map(table.index, FIELDS))
-    return (SEPARATOR.join(as_field(row[index]) for index in indices) for row in table.rows())
+    return (SEPARATOR.join(as_field(row[i]) for i in indices) for row in table.rows())
 
 
+@dataclass
 class ToutiaoLines(Table):
-    def cells_of(self, record: str) -> Row:
-        if SEPARATOR not in record:
-            return [*[""] * TITLE, record]
-        return record.split(SEPARATOR, TAGS)
+    """The lines stay in blocks of UTF-8, which take half the memory of one string for each line.
+
+    Training holds them from start to end, only to repeat them in the result.
+    """
+
+    line_count: int
+
+    @classmethod
+    def from_block(cls, source: str, block: str) -> "ToutiaoLines":
+        r"""`block` is whole lines, each ending in `\n`."""
+        record: bytes | str = block
+        with suppress(UnicodeEncodeError):  # A block with a lone surrogate stays a string.
+            record = block.encode()
+        return cls(source, list(FIELDS), [record], block.count("\n"))
+
+    def __len__(self) -> int:
+        return self.line_count
+
+    def extend(self, batch: Table) -> None:
+        super().extend(batch)
+        self.line_count += len(batch)
+
+    def unpadded_rows(self) -> Iterator[Row]:
+        return map(_fields_of, self.lines())
 
     def lines(self) -> Iterable[str]:
-        return self.records
+        blocks = (one if isinstance(one, str) else one.decode() for one in self.records)
+        return chain.from_iterable(block.split("\n")[:-1] for block in blocks)
+
+    def encoded_lines(self) -> Iterable[bytes]:
+        blocks = (to_utf8(one) if isinstance(one, str) else one for one in self.records)
+        return chain.from_iterable(block.split(b"\n")[:-1] for block in blocks)
 
     def texts(self, indices: Sequence[int]) -> list[str]:
         if list(indices) != [TITLE, TAGS]:
             return super().texts(indices)
-        # The same texts as the general way gives, several times faster.
+        # This gives the same texts as `Table.texts`, several times faster.
         texts = []
-        for line in self.records:
+        for line in self.lines():
             fields = line.split(SEPARATOR, TAGS)
             if len(fields) == len(FIELDS):
                 title, tags = fields[TITLE], fields[TAGS]
@@ -56,8 +86,12 @@ class ToutiaoLines(Table):
         return texts
 
     def _text_of_incomplete(self, line: str) -> str:
-        cells = self.cells_of(line)
+        cells = _fields_of(line)
         if len(cells) > TITLE:
             return str(cells[TITLE])
         logger.warning("A line of %s has no title field, so no text: %.60r", self.source, line)
         return ""
+
+
+def _fields_of(line: str) -> Row:
+    return line.split(SEPARATOR, TAGS) if SEPARATOR in line else [*[""] * TITLE, line]

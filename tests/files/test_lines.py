@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from keyboost.files import ReadOptions, check_paths, read_corpus, read_labels, read_result
+from keyboost.files import ReadOptions, check_paths, limits, read_corpus, read_labels, read_result
 
 TOUTIAO = "007_!_102_!_news_sports_!_国足获胜_!_足球,国足\n8_!_104_!_news_finance_!_股市大涨_!_\n"
 TOUTIAO_TEXTS, TOUTIAO_GOLD = ["国足获胜 足球,国足", "股市大涨"], ["news_sports", "news_finance"]
@@ -172,3 +172,14 @@ def test_a_linked_subfolder_is_read_once_and_protected(save, tmp_path, refusal):
     (linked / "loop").symlink_to(folder)
     assert read_corpus(folder).texts == ["one", "two"]
     assert "would change" in refusal(check_paths, [folder], [linked / "out.txt"])
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_toutiao_lines_come_back_from_every_block(save, label, tmp_path, monkeypatch, line_end):
+    monkeypatch.setattr(limits, "BATCH_SIZE", 200)
+    titles = [f"国足{number}" for number in range(50)] + ["half an emoji \ud83d"]
+    lines = [f"1_!_2_!_sport_!_{title}_!_" for title in titles]
+    corpus = read_corpus(save("a.txt", line_end.join(lines).encode("utf-8", "surrogatepass")))
+    assert (len(corpus), corpus.texts) == (51, titles)
+    expected = "".join(f"{line}\ta\n" for line in lines).encode("utf-8", "backslashreplace")
+    assert label(corpus, tmp_path / "out.txt").read_bytes() == expected
