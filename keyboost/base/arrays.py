@@ -13,6 +13,6 @@ Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no annotations
 
 
 def widen(columns: Ints, values: Sparse, width: int) -> Sparse:
-    """A matrix over some `columns`, as one over all `width` of them. It shares the data."""
+    """Place the columns of `values` at `columns` in a matrix of `width`, sharing the data."""
     cells = (values.data, columns.astype(np.int32)[values.indices], values.indptr)
     return scipy.sparse.csr_array(cells, shape=(values.shape[0], width))

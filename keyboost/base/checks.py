@@ -7,6 +7,7 @@ from keyboost.base.errors import KeyboostError
 
 
 def check_whole(name: str, value: object, least: int) -> None:
+    """Refuse anything but an integer, from Python or NumPy, that is `least` or more."""
     if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise KeyboostError(f"{name} is {value!r}; expected a whole number, {least} or more")
 
@@ -22,7 +23,11 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 
 def as_text(value: object) -> str:
-    """A cell as text: a number is spelled out, and a missing value is empty."""
+    """Convert one item to a string. A missing value gives an empty one.
+
+    >>> as_text(42), as_text(float("nan"))
+    ('42', '')
+    """
     if isinstance(value, str):
         return value
     if isinstance(value, Iterable):
@@ -31,11 +36,12 @@ def as_text(value: object) -> str:
             "(decode bytes, and give many texts to predict_texts as one flat list)"
         )
     spelled = str(value)
-    # How None, NaN and pandas' missing values print; asking pandas would mean importing it.
+    # These are how None, NaN and pandas' missing values print. This avoids importing pandas.
     return "" if spelled in ("None", "nan", "<NA>", "NaT") else spelled
 
 
 def as_texts(values: Iterable[object]) -> list[str]:
+    """Convert a list or a column to strings. A single string or a whole table is refused."""
     is_table = isinstance(values, Mapping) or getattr(values, "ndim", 1) != 1
     if is_table or isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise KeyboostError(

@@ -1,4 +1,4 @@
-"""The one parser, and how a run ends."""
+"""Parse the command line, run the command, and turn errors into exit statuses."""
 
 import argparse
 import gc
@@ -33,7 +33,7 @@ def run(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         # Windows would write redirected output in its local code page, and with other line ends.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    # Our millions of strings and tuples hold no cycles, yet each collection would visit them all.
+    # The garbage collector would keep visiting millions of objects that hold no cycles.
     gc.set_threshold(100_000)
     try:
         top = _top_parser().parse_args(sys.argv[1:] if argv is None else argv)
@@ -96,7 +96,7 @@ def _top_parser() -> argparse.ArgumentParser:
 
 class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm  # It writes above a running bar.
+        from tqdm import tqdm  # Its `write` does not break a progress bar.
 
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
         tqdm.write(prefix + record.getMessage(), sys.stderr)

@@ -48,7 +48,12 @@ def add_text(parser: ArgumentParser) -> None:
 def add_method(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the method").add_argument
     add("--method", choices=METHODS, help="classic is the textbook form")
-    add("--no-shrinkage", dest="shrinkage", action="store_false", help="each category stands alone")
+    add(
+        "--no-shrinkage",
+        dest="shrinkage",
+        action="store_false",
+        help="do not share word statistics with parent categories",
+    )
     add("--leaves-only", action="store_true", help="a parent's keywords mean some leaf under it")
 
 
@@ -58,7 +63,7 @@ def add_min_confidence(parser: ArgumentParser) -> None:
         type=float,
         default=0.0,
         metavar="P",
-        help="under P, back off to the nearest ancestor that reaches P, else to no label",
+        help="replace a label under P by its nearest ancestor that reaches P, or by no label",
     )
 
 

@@ -1,4 +1,11 @@
-"""Documents in, results out. Every format is read into a `Table` and written from one."""
+"""Reading corpora and writing results. Every format is read into a `Table` and written from one.
+
+>>> from tempfile import TemporaryDirectory
+>>> with TemporaryDirectory() as folder:
+...     write_table(f"{folder}/posts.csv", ["id", "text"], [[1, "A late goal"], [2, None]])
+...     read_corpus(f"{folder}/posts.csv").texts
+['A late goal', '']
+"""
 
 from keyboost.files.atomic import atomic_write, write_text
 from keyboost.files.corpus import Corpus, read_corpus, read_labels, stream_corpus

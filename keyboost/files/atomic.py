@@ -1,4 +1,4 @@
-"""Writing a file so that it is either the earlier one or the new one, never a part."""
+"""Atomic writes: a path holds either the earlier file or the complete new one."""
 
 import gzip
 import os
@@ -18,7 +18,7 @@ GZIP_LEVEL = 6  # The gzip command's own default; Python's 9 is much slower for 
 
 @contextmanager
 def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
-    """Yield a binary file that takes the place of `path` once the block has run to its end."""
+    """Yield a binary file that replaces `path` if the `with` block ends without an error."""
     try:
         with _open(path) as file:
             yield file
@@ -47,12 +47,13 @@ def open_output(path: StrPath) -> Iterator[BinaryIO]:
 
 
 def write_text(path: StrPath, text: str) -> None:
+    """Write `text` as UTF-8, atomically. The path "-" is standard output."""
     with open_output(path) as file:
         file.write(to_utf8(text))
 
 
 def to_utf8(text: str) -> bytes:
-    r"""A lone surrogate, which UTF-8 cannot hold, is spelt as JSON spells it: `\ud83d`."""
+    r"""Encode as UTF-8. A lone surrogate, which UTF-8 cannot hold, is escaped as `\ud83d`."""
     return text.encode("utf-8", "backslashreplace")
 
 
@@ -73,7 +74,7 @@ def _standard_output() -> Iterator[BinaryIO]:
 @contextmanager
 def _replacement(target: Path) -> Iterator[BinaryIO]:
     target.parent.mkdir(parents=True, exist_ok=True)
-    # Not from `tempfile`, whose files ignore the umask.
+    # `tempfile` is not used, because its files ignore the umask.
     draft = target.with_name(f".keyboost-{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:

@@ -2,13 +2,14 @@
 
 import logging
 import re
-from itertools import islice
+from collections.abc import Sequence
+from itertools import islice, zip_longest
 from statistics import median, mode
 
 from keyboost.base.errors import KeyboostError
 from keyboost.files import limits, toutiao
 from keyboost.files.options import ReadOptions
-from keyboost.files.table import RESULT_COLUMNS, Table, as_text, name_key
+from keyboost.files.table import RESULT_COLUMNS, Row, Table, as_text, name_key
 
 logger = logging.getLogger(__name__)
 
@@ -24,14 +25,14 @@ GOLD_NAMES = frozenset(
 NEVER_GUESSED = GOLD_NAMES | set(map(name_key, RESULT_COLUMNS))
 # A column is obviously the text if it holds this many times the prose of any other.
 OBVIOUS_LEAD = 3
-# Words with a space between them, or a script that needs none; not ids, dates or addresses.
+# Prose is words with a space between them, or a script that needs none, unlike ids and dates.
 PROSE = re.compile(r"[^\W\d]\W*\s|\s[^\W\d]|[^\x00-\x7f]{2}")
 # Names of columns are shorter than this, unless they are identifiers such as `customer_remarks`.
 SHORTEST_DOCUMENT = 10
 NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[-+\d\s.,:/%TZ年月日]*")
 # Web of Science names its columns PT, AU, TI, C1 and so on.
 FIELD_TAGS = re.compile(r"[A-Z][A-Z0-9](\t[A-Z][A-Z0-9])+\s*")
-# A column holds labels if, over enough lines, each of its values comes this often on average.
+# A column holds labels if each value occurs this often on average, given this many lines.
 REPEATS_OF_A_LABEL, FEWEST_LABELLED_LINES = 3, 20
 
 
@@ -66,7 +67,7 @@ def text_indices(table: Table, options: ReadOptions) -> list[int]:
 
 
 def obvious_gold_index(table: Table) -> int:
-    """For a file that is there to give labels: its only column, or the one that is named so."""
+    """In a file of labels, the only column, or the one with a name such as `label`."""
     named = [index for index, name in enumerate(table.header) if name_key(name) in GOLD_NAMES]
     if len(named) == 1:
         return named[0]
@@ -80,6 +81,16 @@ def obvious_gold_index(table: Table) -> int:
         f"it is not obvious which column of {table.source} holds the labels; "
         f"give --gold-column {remedy}"
     )
+
+
+def above_numbers(header: Row, rows: Sequence[Row]) -> list[str]:
+    """The header's cells in the columns in which the rows hold only numbers or dates."""
+    columns = (list(filter(None, map(as_text, cells))) for cells in zip_longest(*rows))
+    return [
+        as_text(name)
+        for name, cells in zip(header, columns, strict=False)
+        if cells and all(map(NUMBER_OR_DATE.fullmatch, cells))
+    ]
 
 
 def _obvious_text_index(table: Table, gold: int | None) -> int:
@@ -149,17 +160,13 @@ def _check_header_is_no_document(table: Table, text_index: int) -> None:
         return
     # A row that repeats the header, as where two files were joined, is no sample of the data.
     rows = [list(map(as_text, row)) for row in islice(table.rows(), limits.SAMPLE_ROWS)]
-    columns = list(zip(*(row for row in rows if row != table.header), strict=True))
-    over_numbers = [
-        own
-        for own, column in zip(table.header, columns, strict=False)
-        if any(column) and all(map(NUMBER_OR_DATE.fullmatch, filter(None, column)))
-    ]
+    rows = [row for row in rows if row != table.header]
+    over_numbers = above_numbers(table.header, rows)
     if not all(map(NUMBER_OR_DATE.fullmatch, over_numbers)):
         return  # Only a header has a word above a column of numbers.
     lengths = list(map(len, table.sample(text_index))) or [0]
     is_as_long_as_a_text = len(name) >= max(SHORTEST_DOCUMENT, median(lengths) / 2)
-    recurs = any(own and own in column for own, column in zip(table.header, columns, strict=False))
+    recurs = any(own and own == row[i] for row in rows for i, own in enumerate(table.header))
     if recurs or ((is_as_long_as_a_text or over_numbers) and PROSE.search(name)):
         raise KeyboostError(
             f"the header of {table.source} looks like a row of data ({table.list_columns()}); "

@@ -12,7 +12,7 @@ from keyboost.files.table import Table, is_result_header, result_indices
 
 
 class Corpus:
-    """A table seen as documents. Texts and gold labels are worked out when first asked for."""
+    """A table whose rows are documents. Texts and gold labels are computed on first use."""
 
     def __init__(self, table: Table, options: ReadOptions = DEFAULT_OPTIONS) -> None:
         self.table = table
@@ -27,16 +27,23 @@ class Corpus:
 
     @cached_property
     def texts(self) -> list[str]:
-        """One for each row, and "" for an empty one."""
+        """One text for each row; an empty row gives ""."""
         return self.table.texts(self.text_indices)
 
     @cached_property
     def gold(self) -> list[str] | None:
+        """One true label for each row, or None if the table has no gold column."""
         index = columns.gold_index(self.table, self.options)
         return None if index is None else labels_in(self.table, index)
 
 
 def read_corpus(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
+    """Read a whole corpus into memory.
+
+    Args:
+        path: A file in any supported format, a folder of .txt files, or "-" for standard input.
+        options: The text and gold columns and the encoding, where they are not obvious.
+    """
     return _corpus_of(read_whole(path, options), options)
 
 
@@ -50,7 +57,7 @@ def stream_corpus(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Iter
 
 
 def read_labels(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
-    """One label a line, or the gold column of a table or a Toutiao file."""
+    """Read true labels: one on each line, or the gold column of a table or a Toutiao file."""
     table = read_whole(path, replace(options, text_columns=()))
     index = columns.gold_index(table, options)
     return labels_in(table, columns.obvious_gold_index(table) if index is None else index)
@@ -61,9 +68,9 @@ def labels_in(table: Table, index: int) -> list[str]:
 
 
 def _corpus_of(table: Table, options: ReadOptions, text_indices: list[int] | None = None) -> Corpus:
-    if is_result_header(table.header):  # An earlier run's labels are no part of the documents.
+    if is_result_header(table.header):  # An earlier run's labels are not input.
         table = table.without(result_indices(table))
     corpus = Corpus(table, options)
-    # Settled now, so that a mistake in the columns is reported before any work.
+    # The columns are chosen now, so that a mistake in them is reported before any work.
     corpus.text_indices = text_indices or columns.text_indices(table, options)
     return corpus

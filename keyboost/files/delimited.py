@@ -30,7 +30,7 @@ NO_DELIMITER, MASK = "\x1f", "\x1a"
 NEEDS_MASK = re.compile(rf"[\0{NO_DELIMITER}{MASK}]|\r(?!\r?\n)")
 MASKED = re.compile(f"{MASK}(..)")
 EXCEL_DELIMITER_LINE = re.compile(r"sep=(.)\r?\n")
-# Any of the delimiters, since Excel chooses among them by the user's region.
+# A cell with any delimiter is quoted, since Excel chooses the delimiter by the user's region.
 NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
 # Text that already has apostrophes before a formula gets one more, so that undoing is exact.
 FORMULA = re.compile(r"'*[-+=@\t\r]")
@@ -71,7 +71,7 @@ def write(file: BinaryIO, header: Sequence[str], rows: Iterable[Row], delimiter:
 
 
 def without_apostrophes(table: Table) -> Table:
-    """Undo the one change that `write` makes to a cell."""
+    """Remove the apostrophes that `write` puts before cells that look like formulas."""
 
     def restore(row: list[str]) -> list[str]:
         if "'" not in "".join(row):
@@ -109,12 +109,12 @@ def _is_misnamed_csv(lines: list[str]) -> bool:
 
 
 def _choose_delimiter(lines: list[str], options: ReadOptions) -> str:
-    """The delimiter that gives the most rows the same width as the header, and then most cells."""
+    """The delimiter that gives the most rows the header's width; in a tie, the most columns."""
 
     def fit(delimiter: str) -> tuple[int, int]:
         try:
             rows = list(islice(csv.reader(lines, delimiter=delimiter), LAYOUT_ROWS))
-        except csv.Error:  # An overlong cell, which the real reading reports.
+        except csv.Error:  # A cell is too long, which `_csv_rows` will report.
             return 0, 0
         if not any(map(extent, rows)):
             return 0, 0

@@ -52,7 +52,7 @@ def write(
             sheet.append([_to_excel(sheet, cell) for cell in row])
         _save(workbook, file)
     except BaseException:
-        for unfinished in workbook.worksheets:  # Left open, each prints a traceback at exit.
+        for unfinished in workbook.worksheets:  # An open sheet prints a traceback at exit.
             with suppress(Exception):
                 unfinished.close()
         raise

@@ -41,7 +41,7 @@ TABLE_FORMATS = {
     ".xlsx": EXCEL,
     ".parquet": PARQUET,
 }
-# Any other extension means lines of text, but these promise something else.
+# Any other extension means lines of text, but these are known to be something else.
 UNSUPPORTED = frozenset(
     {".xls", ".xlsb", ".xlsm", ".ods", ".feather", ".doc", ".docx", ".pdf", ".pkl"}
     | {".zip", ".rar", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"}
@@ -49,7 +49,7 @@ UNSUPPORTED = frozenset(
 
 
 def table_format(path: StrPath) -> TableFormat | None:
-    """None stands for lines of text."""
+    """The format that the path's extension names, or None for lines of text."""
     suffix = extension(path)
     if suffix in UNSUPPORTED or (suffix in (".xlsx", ".parquet") and is_gzipped(path)):
         raise KeyboostError(
@@ -60,7 +60,7 @@ def table_format(path: StrPath) -> TableFormat | None:
 
 
 def read_batches(path: StrPath, options: ReadOptions) -> Iterator[Table]:
-    """Yield at least one batch."""
+    """Read a file or folder in batches. Even an empty file gives one batch."""
     if is_folder(path):
         return folder.read(path, options)
     form = table_format(path)
@@ -80,11 +80,17 @@ def _check_size(path: StrPath) -> None:
 
 
 def read_table(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Table:
-    """Read a table such as `write_table` writes. A text file is taken to be TSV."""
+    """Read a whole table, such as `write_table` writes.
+
+    Args:
+        path: A file in any table format. A text file is read as TSV.
+        options: Whether it has a header, its encoding, and names by which to find the header.
+    """
     form = table_format(path) or TSV
     _check_size(path)
     table = concatenate(form.read(path, options))
-    if form in (CSV, TSV) and not is_result_header(table.header):  # A result's are gone already.
+    # The reader has already removed the apostrophes from a result.
+    if form in (CSV, TSV) and not is_result_header(table.header):
         return delimited.without_apostrophes(table)
     return table
 
@@ -95,7 +101,14 @@ def write_table(
     rows: Iterable[Row],
     choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
-    """A text file is written as TSV. In xlsx, `choices` gives the named columns a drop-down."""
+    """Write a table atomically.
+
+    Args:
+        path: A file in any table format. A text file is written as TSV.
+        header: The names of the columns.
+        rows: One cell for each column in each row.
+        choices: For xlsx, the values of a drop-down list for each column that is named here.
+    """
     form = table_format(path) or TSV
     with open_output(path) as file:
         if form is EXCEL:

@@ -7,7 +7,7 @@ from statistics import multimode
 
 from keyboost.base.errors import KeyboostError
 from keyboost.files import limits
-from keyboost.files.columns import TEXT_NAMES
+from keyboost.files.columns import NUMBER_OR_DATE, TEXT_NAMES, above_numbers
 from keyboost.files.options import ReadOptions
 from keyboost.files.table import (
     RESULT_COLUMNS,
@@ -69,7 +69,11 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> int:
 
     def is_title(position: int) -> bool:
         is_above_gap = filled[position + 1 : position + 2] == [0]
-        return extents[position] < width and (filled[position] == 1 or is_above_gap)
+        if extents[position] < width and (filled[position] == 1 or is_above_gap):
+            return True
+        # In a header of two rows, the first has a few group names and the second the columns'.
+        is_sparser = filled[position : position + 1] < filled[position + 1 : position + 2]
+        return is_sparser and _names_numbers(rows[position + 1], rows[position + 2 :])
 
     # A familiar name may also be a cell's content, so the rows above it must look like a title.
     familiar = [
@@ -89,6 +93,12 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> int:
     spanning = [position for position in top if 2 * extents[position] >= width]
     candidates = [*filterfalse(is_title, familiar), *lone, *filterfalse(is_title, spanning)]
     return (candidates or top)[0]
+
+
+def _names_numbers(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row has words, and only words, above the columns of numbers or dates."""
+    names = above_numbers(row, below)
+    return bool(names) and all(name and not NUMBER_OR_DATE.fullmatch(name) for name in names)
 
 
 def _count_qualtrics_rows(header: list[str], below: Sequence[Row]) -> int:

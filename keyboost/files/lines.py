@@ -94,7 +94,7 @@ def read_lines(path: StrPath, encoding: str | None) -> Iterator[str]:
 
 
 def form_of(source: str, sample: list[str], options: ReadOptions) -> Callable[[list[str]], Table]:
-    """Decide, once for a file, how its lines become a table."""
+    """Choose from a sample how a file's lines become a table, and return that function."""
     if toutiao.is_form_of(sample):
         return lambda lines: toutiao.ToutiaoLines.from_block(source, _join_lines(lines))
     if not (options.columns and sample):

@@ -1,4 +1,4 @@
-"""What the user may say about an input file."""
+"""The options for reading an input file."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,17 @@ from keyboost.base.errors import KeyboostError
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """A column is given by its name or by its number, counted from 1."""
+    """How to read a corpus. A column is given by its name or by its number, counted from 1.
+
+    Attributes:
+        text_columns: The columns to join into each text. By default, the obvious one.
+        gold_column: The column of true labels, which is never read as text.
+        header: Whether a table's first row names its columns.
+        encoding: The name of the file's encoding. By default, it is detected.
+
+    >>> ReadOptions(text_columns=("title", "3"), gold_column="topic").column_names
+    ['title', 'topic']
+    """
 
     text_columns: tuple[str, ...] = ()
     gold_column: str | None = None

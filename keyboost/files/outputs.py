@@ -19,7 +19,7 @@ from keyboost.files import checksums, excel_writing, limits
 from keyboost.files.decoding import read_start
 from keyboost.files.formats import CSV, EXCEL, TSV, table_format
 from keyboost.files.options import ReadOptions
-from keyboost.files.paths import StrPath, is_standard_output
+from keyboost.files.paths import StrPath, is_gzipped, is_standard_output
 from keyboost.files.table import RESULT_COLUMNS, Table, is_result_header
 
 # A model's pickle names its format within this many bytes.
@@ -49,10 +49,12 @@ def check_replaceable(path: StrPath | None, kind: OutputKind, force: bool = Fals
     """
     if force or path is None or is_standard_output(path):
         return
-    if not os.path.isfile(path) or not Path(path).stat().st_size:  # noqa: PTH113 (never raises)
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         return
     is_unchanged = None
     try:
+        if not Path(path).stat().st_size or (is_gzipped(path) and not read_start(path)):
+            return
         # Nobody edits a model, so whatever was written at its path earlier does not matter.
         is_unchanged = None if kind is MODEL else checksums.is_unchanged(path)
         with _notes_hidden():

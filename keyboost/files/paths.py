@@ -92,7 +92,7 @@ def check_paths(inputs: Iterable[StrPath | None], outputs: Iterable[StrPath | No
             if target.is_dir() or name.endswith(("/", os.sep)):
                 raise KeyboostError(f"the output {name} is a folder; give the name of a file")
             if not is_device(target):
-                _check_apart(target, sources, targets)
+                _check_no_overlap(target, sources, targets)
                 _check_writable(target)
                 targets.append(target)
     except OSError as error:
@@ -134,7 +134,7 @@ def _identity(file: StrPath | TextIO) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def _check_apart(target: Path, sources: list[Path], other_targets: list[Path]) -> None:
+def _check_no_overlap(target: Path, sources: list[Path], other_targets: list[Path]) -> None:
     for source in sources:
         clashes = _is_member if source.is_dir() else _overlap
         if clashes(target, source):

@@ -22,7 +22,7 @@ class NotAResultError(KeyboostError):
 
 @dataclass
 class Result:
-    """A result as read back. What the file does not hold is None, and an empty confidence is 0."""
+    """A result that was read from a file. A missing column is None, and an empty confidence 0."""
 
     corpus: Corpus
     predicted: list[str]
@@ -43,6 +43,15 @@ def reading_of_result(path: StrPath, corpus: Corpus) -> ReadOptions:
 
 
 def read_result(path: StrPath, options: ReadOptions = DEFAULT_OPTIONS) -> Result:
+    """Read a result in any format.
+
+    Args:
+        path: A result of `train` or `predict`.
+        options: Its text and gold columns, where they are not obvious.
+
+    Raises:
+        NotAResultError: If the file holds no predictions.
+    """
     if table_format(path) is None:
         return _read_lines(path, options)
     options = replace(options, header=True)  # A result has one, even if its corpus had none.
@@ -85,7 +94,7 @@ def _read_lines(path: StrPath, options: ReadOptions) -> Result:
 def _parse_confidence(cells: list[str], source: str) -> list[float]:
     def parse(number: int, cell: str) -> float:
         try:
-            # Saved again by Excel, it may have a decimal comma or a percent sign.
+            # If Excel saved the file, the number may have a decimal comma or a percent sign.
             value = float(cell.replace(",", ".").replace("%", "e-2") or 0)
         except ValueError:
             value = -1

@@ -1,4 +1,4 @@
-"""Rows under a header: what every format is read into."""
+"""The table that every format is read into, and the handling of its cells and names."""
 
 import json
 import math
@@ -139,12 +139,12 @@ def as_text(cell: Cell) -> str:
 
 
 def as_field(cell: Cell) -> str:
-    """A cell as a part of one tab-separated line."""
+    """A cell as text without tabs or line breaks, for a tab-separated line."""
     return TABS_AND_LINE_BREAKS.sub(" ", as_text(cell))
 
 
 def name_key(name: str) -> str:
-    """What is left of a column's name when letter case and separators are ignored."""
+    """A column's name in lower case and without separators, for comparing names."""
     return re.sub(r"[\s_-]", "", name).casefold()
 
 
@@ -153,7 +153,7 @@ def numbered_header(width: int) -> list[str]:
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:
-    """A spreadsheet's columns may share a name or have none, but those of JSON and Parquet not."""
+    """A spreadsheet's columns may share a name or have none, which JSON and Parquet forbid."""
     names: dict[str, None] = {}
     for own, numbered in zip(header, numbered_header(len(header)), strict=True):
         name = own or numbered

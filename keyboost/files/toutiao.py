@@ -19,7 +19,7 @@ TITLE, TAGS = map(FIELDS.index, TEXT_FIELDS)
 
 
 def is_form_of(lines: Sequence[str]) -> bool:
-    """Most lines must have all five fields, since ordinary posts contain the separator too."""
+    """Whether most lines have all five fields. Ordinary posts may contain the separator too."""
     return 2 * sum(line.count(SEPARATOR) >= TAGS for line in lines) > len(lines)
 
 

@@ -1,4 +1,4 @@
-"""The model file: one pickle of plain data, read by an unpickler that can run nothing."""
+"""The model file: one pickle of plain data, read by an unpickler that runs no code."""
 
 import io
 import pickle
@@ -41,6 +41,7 @@ LONGEST_SHARED_TEXT = 100
 
 
 def write_model(model: Model, file: BinaryIO) -> None:
+    """Write a model file. Equal models give equal bytes."""
     chunks: list[bytes] = []  # Large arrays arrive as chunks of their own, so nothing is copied.
     pickler = pickle.Pickler(SimpleNamespace(write=chunks.append), PICKLE_PROTOCOL)
     pickler.fast = True  # No memo, so the bytes do not depend on which strings are shared.
@@ -53,6 +54,7 @@ def write_model(model: Model, file: BinaryIO) -> None:
 
 
 def load_model(path: str | PathLike[str]) -> Model:
+    """Open a model file of any version up to `VERSION`. A damaged one raises KeyboostError."""
     if not isinstance(path, str | PathLike):
         raise KeyboostError(f"the model is of type {type(path).__name__}; expected a file's path")
     if Path(path).is_dir():

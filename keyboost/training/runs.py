@@ -1,4 +1,4 @@
-"""Whole jobs, from files to files."""
+"""Training that reads its corpus from a file and writes its result and model to files."""
 
 from contextlib import nullcontext
 from dataclasses import replace
@@ -24,9 +24,27 @@ def train_files(
     force: bool = False,
     **settings: Any,
 ) -> Training:
-    """Label `corpus` into `result`, and save the model if it has a path.
+    """Train on a corpus file, and write its labels and the model.
 
-    `reading` says how to read the corpus; `settings` are the fields of `Options`.
+    Args:
+        keywords: The keyword file.
+        corpus: A file in any supported format, a folder of .txt files, or "-" for standard input.
+        result: Where to write the labelled corpus. Its extension chooses the format.
+        model: Where to save the model, or None not to save it.
+        max_iters: The number of rounds of EM.
+        reading: The corpus's text and gold columns and its encoding, where they are not obvious.
+        force: Whether an output may replace a file that keyboost did not write or that was edited.
+        **settings: The keyword arguments of `train`.
+
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     keywords, corpus, result = (Path(folder, name) for name in ("kw.txt", "in.txt", "out"))
+    ...     _ = keywords.write_text("sport###goal\\nmoney###bank")
+    ...     _ = corpus.write_text("a late goal\\nthe bank fell")
+    ...     _ = train_files(keywords, corpus, result, max_iters=0)
+    ...     result.read_text().splitlines()
+    ['a late goal\\tsport', 'the bank fell\\tmoney']
     """
     settings = {"iters": max_iters, **settings}
     options = Options(**settings)
@@ -39,10 +57,10 @@ def train_files(
     documents = files.read_corpus(corpus, reading or ReadOptions())
     files.check_fits(result, documents)
 
-    # An iterator lets go of the texts once they are read, and EM needs their memory.
+    # Passing an iterator frees the texts once they are counted, and EM needs that memory.
     training = train(taxonomy, iter(documents.table.texts(documents.text_indices)), **settings)
 
-    # The model takes its place last, so a failure in either file leaves the earlier pair.
+    # The model is renamed into place last, so a failure in either write keeps both earlier files.
     with nullcontext() if model is None else files.atomic_write(model) as file:
         if file:
             write_model(training.classifier.model, file)

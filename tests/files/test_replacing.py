@@ -168,3 +168,8 @@ def test_a_redirection_cannot_change_an_input(repository, stream, mode, argument
     assert process.returncode == 2
     assert b"is being read" in process.stderr
     assert Path("corpus.txt").read_bytes() == before
+
+
+def test_an_empty_compressed_result_is_replaced(command):
+    for text in ("", "足球"):
+        assert command("predict", "model.pkl", "--output", "out.txt.gz", stdin=text).status == 0

@@ -30,6 +30,8 @@ ROWS = '1,"Goal, at last"\n2,Stocks fall; banks lead\n3,央行降息\n'
         "News of May,\n,\nid,story\n" + ROWS,
         "News, May\n\nid,text\n" + ROWS,
         "Feedback\nid,text\n" + ROWS,
+        "Details,,Other\nid,story,note\n" + ROWS,
+        "Exported:,May\nid,story,note\n" + ROWS,
         "sep=,\nid,text\n" + ROWS,
         'id;text\n1;Goal, at last\n2;"Stocks fall; banks lead"\n3;央行降息\n',
         "id\ttext\n1\tGoal, at last\n2\tStocks fall; banks lead\n3\t央行降息\n",
