@@ -120,7 +120,10 @@ class Report:
         """A frame keeps the page's styles and the notebook's apart."""
         from keyboost.insight.page import render_page
 
-        page = html.escape(render_page(self))
+        # Without a base of its own, a link to a section would load the notebook into the frame.
+        page = html.escape(
+            render_page(self).replace("<head>", '<head><base href="about:srcdoc">', 1)
+        )
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:720px;border:0"></iframe>'
 
 

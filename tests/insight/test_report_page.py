@@ -179,7 +179,7 @@ def test_one_row_without_a_label_is_not_rounded_away():
 def test_a_notebook_shows_the_page_in_a_frame(sample):
     report, _ = sample
     source = re.fullmatch('<iframe sandbox srcdoc="([^"]*)" [^>]*></iframe>', report._repr_html_())
-    assert html.unescape(source[1]) == render_page(report)
+    assert html.unescape(source[1]).replace('<base href="about:srcdoc">', "") == render_page(report)
     assert len(repr(report)) < 300
 
 
