@@ -92,8 +92,13 @@ def choose_rows(
             candidates.append(row)
     if len(candidates) > rows:
         others = shuffled[: MOST_COMPARISONS // len(candidates)]
-        chosen = _most_typical(texts, np.array(candidates), others, 1 - confidence, rows)
-        candidates = [candidates[position] for position in sorted(chosen)]
+        pool, candidates = np.array(candidates), []
+        # Rows without a label would win on typicality wherever they are the bulk of the corpus,
+        # so they are chosen apart, and each kind keeps its share of the first candidates.
+        for is_kind in (strata[pool] != "", strata[pool] == ""):
+            if count := int(is_kind[:rows].sum()):
+                chosen = _most_typical(texts, pool[is_kind], others, 1 - confidence, count)
+                candidates += pool[is_kind][sorted(chosen)].tolist()
     candidates.sort(key=confidence.__getitem__)
 
     return [
