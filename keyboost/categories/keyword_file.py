@@ -33,6 +33,8 @@ HEADING = r"(?i)categor(?:y|ies)|class(?:es)?|labels?|names?|类别|分类|标�
 WORD = r"[\u3041-\u9fff]{1,2}|[^\W\u3041-\u9fff]+"
 USUAL_NAME_WORDS, MOST_NAME_WORDS = 4, 15
 MOST_BARE_NAMES = 1_000
+# A longer corpus is not checked for being a keyword file.
+MOST_SWAPPED_LINES = 1_000
 ORDER_HINT = "(the keyword file comes first, then the corpus)"
 
 
@@ -82,12 +84,24 @@ def line_entries(lines: Sequence[Line]) -> list[Entry]:
             continues = number > 0 and lines[number - 1].text[-1] in "|｜丨,，、;；#＃"
             is_heading = line.text in parents or (number == 0 and re.search(TITLE, line.text))
             if continues or is_heading or re.search(RARE_IN_A_NAME, line.text):
-                raise no_separator(line)
+                raise _no_separator(line)
     if names := [line for line in lines if not has_keywords(line)]:
         _check_names(names)
         listed = ", ".join(repr(line.text) for line in names[:10]) + ", ..." * (len(names) > 10)
         logger.warning("each line without ### is a category with its name as keyword: %s", listed)
     return entries
+
+
+def check_not_keyword_file(texts: Sequence[str]) -> None:
+    """Refuse a corpus that is a keyword file. A corpus of very short texts can pass for names."""
+    if len(texts) > MOST_SWAPPED_LINES:
+        return
+    lines = content_lines("\n".join(text[:200] for text in texts), "the corpus")
+    categories = [line for line in lines if re.fullmatch(rf"[^#＃]+{NAME_END}[^#＃]*", line.text)]
+    if 2 * len(categories) > len(lines):
+        raise KeyboostError(
+            f"the corpus has lines such as name###keyword; expected texts {ORDER_HINT}"
+        )
 
 
 def count_words(text: str) -> int:
@@ -109,17 +123,17 @@ def _check_names(names: Sequence[Line]) -> None:
     sizes = [max(map(count_words, re.split("[/／]", line.text))) for line in names]
     for line, size in zip(names, sizes, strict=True):
         if size > MOST_NAME_WORDS or re.search(NOT_IN_A_NAME, line.text):
-            raise no_separator(line)
+            raise _no_separator(line)
     if median(sizes) > USUAL_NAME_WORDS:
-        raise no_separator(names[sizes.index(max(sizes))])
+        raise _no_separator(names[sizes.index(max(sizes))])
     lists = [line for line in names if re.search(RARE_IN_A_NAME, line.text)]
     if 2 * len(lists) > len(names):
-        raise no_separator(lists[0])
+        raise _no_separator(lists[0])
     if len(names) > MOST_BARE_NAMES:
         raise _malformed(names[-1], f"has no ###, like over {MOST_BARE_NAMES:,} other lines")
 
 
-def no_separator(line: Line) -> KeyboostError:
+def _no_separator(line: Line) -> KeyboostError:
     return _malformed(line, "has no ###, and is not clearly a category's name")
 
 

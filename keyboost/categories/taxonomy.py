@@ -15,7 +15,6 @@ from keyboost.categories.keyword_file import (
     content_lines,
     has_keywords,
     line_entries,
-    no_separator,
 )
 from keyboost.categories.tree import CategoryPath, label_of, parents_of
 
@@ -85,7 +84,7 @@ def load_taxonomy(source: KeywordSource, leaves_only: bool = False) -> Taxonomy:
 
 def parse_taxonomy(text: str, source: str = "keywords", leaves_only: bool = False) -> Taxonomy:
     """Parse the text of a keyword file. `source` names it in messages."""
-    return _build(_file_entries(content_lines(text, source)), source, leaves_only)
+    return _build(line_entries(content_lines(text, source)), source, leaves_only)
 
 
 def keyword_file_text(source: KeywordSource) -> str:
@@ -123,13 +122,7 @@ def _read(path: str | PathLike[str]) -> tuple[list[Entry], str]:
     has_tabs = any("\t" in line.text for line in lines)
     if (is_delimited or has_tabs) and not any(map(has_keywords, lines)):
         return table_entries(delimited_rows(text, source), source), ""
-    return _file_entries(lines), text if all(map(has_keywords, lines)) else ""
-
-
-def _file_entries(lines: list[Line]) -> list[Entry]:
-    if lines and not any(map(has_keywords, lines)):
-        raise no_separator(lines[0])  # A corpus of single words would look the same as names.
-    return line_entries(lines)
+    return line_entries(lines), text if all(map(has_keywords, lines)) else ""
 
 
 def _collection_entries(source: Any) -> list[Entry]:

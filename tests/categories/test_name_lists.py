@@ -6,7 +6,7 @@ import pytest
 
 import keyboost
 from keyboost.categories.keyword import Keyword
-from keyboost.categories.keyword_file import MOST_BARE_NAMES
+from keyboost.categories.keyword_file import MOST_BARE_NAMES, check_not_keyword_file
 from keyboost.categories.keyword_words import keyword_words
 from keyboost.categories.taxonomy import keyword_file_text, load_taxonomy, parse_taxonomy
 
@@ -21,14 +21,14 @@ SPELLED_OUT = parse_taxonomy(
     "text",
     [
         "\n".join(NAMES),
-        "\r\n" + " \r\n".join(NAMES),
+        "# My list\r\n\r\n" + " \r\n".join(NAMES),
         "Category\n" + "\n".join(NAMES),
         "".join(f"- {name}\n" for name in NAMES),
         "".join(f"{number}. {name}\n" for number, name in enumerate(NAMES, 1)),
     ],
 )
-def test_each_name_is_its_own_keyword(text):
-    assert load_taxonomy(text.splitlines()) == SPELLED_OUT
+def test_each_name_is_its_own_keyword(save, text):
+    assert load_taxonomy(save("names.txt", text)) == SPELLED_OUT
 
 
 def test_lines_can_be_added_to_the_text_of_a_list(save):
@@ -71,6 +71,12 @@ def test_a_name_may_stand_among_lines_with_keywords(caplog):
 )
 def test_a_line_that_may_be_something_else_is_refused(refusal, text, line):
     assert f"line {line} has no ###" in refusal(parse_taxonomy, text)
+
+
+def test_a_keyword_file_is_no_corpus(refusal):
+    check_not_keyword_file(["### Heading", "one###text", "another", "and a third"])
+    swapped = ["# Mine", "sport###goal", "", "money###bank"]
+    assert "keyword file comes first" in refusal(check_not_keyword_file, swapped)
 
 
 def test_a_corpus_is_no_list_of_names(refusal, sample):
