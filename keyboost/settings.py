@@ -15,6 +15,8 @@ DEFAULT_ITERS = 5
 DEFAULT_REVIEW_ROWS, DEFAULT_AUDIT_ROWS = 300, 100
 # An embedding already holds what a keyword means, so the keyword itself weighs less.
 KEYWORDS_BESIDE_ENCODER = 0.3
+# With several labels, a text's other topics do not speak against its keywords.
+KEYWORD_HOLD_FOR_SETS = 0.7
 
 # A sheet, several sheets, or the label of each text.
 LabelSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | Mapping[str, str]
@@ -51,6 +53,14 @@ class Method:
     overlapping_words: bool = True
     min_df: float = 2
     max_df: float = 0.8
+    # Learn from at most about this many texts, and only label the rest.
+    most_texts: int | None = 120_000
+    # Look for texts of no category, and leave them without a label.
+    background: bool = True
+    # Learn Chinese texts apart from the others.
+    by_language: bool = True
+    # Let the words of a keyword that never occurs stand in for it.
+    stand_ins: bool = True
     # Count a repeated text once.
     distinct_texts: bool = True
     # Take the logarithm of counts, and divide by the root of the text's length.
@@ -59,18 +69,20 @@ class Method:
     first_match_decides: bool = False
     # How much keywords weigh as evidence in every round; 0 leaves them only the pre-labels.
     keyword_evidence: float = 1.0
-    # Weigh each keyword by how often the rest of the text agrees with it.
-    learn_trust: bool = True
+    # The share of a matched text that always counts as its keywords vote, whatever EM makes of it.
+    keyword_hold: float = 0.0
     # What each keyword's own terms add to its category's counts.
     keyword_count: float = 5.0
     # What is added to every count.
     smoothing: float = 0.0
     # Under 1 it flattens the corpus-wide distribution, so that rare terms say less.
-    root_power: float = 0.6
-    # Shrinkage weights before learning: leaf, each ancestor, root, uniform.
-    start_weights: tuple[float, float, float, float] = (0.7, 0.1, 0.3, 0.0)
-    # Lean harder on the root than the learnt weights do, most of all in small categories.
-    cautious_weights: bool = True
+    root_power: float = 0.45
+    # The shrinkage weights: leaf, each ancestor, root, uniform.
+    start_weights: tuple[float, float, float, float] = (1.6, 0.5, 1.0, 0.0)
+    # Learn those weights by EM.
+    learn_weights: bool = False
+    # The leaf's weight grows as this power of its category's size.
+    size_power: float = 0.6
     # Score each text with counts that leave its fold out.
     hold_out: bool = True
     # Weigh each term by how well it tells categories apart.
@@ -78,7 +90,7 @@ class Method:
     # Sharpen the posteriors as the corpus grows, and soften them for reporting.
     temper: bool = True
     # A text counts by its best posterior to this power.
-    sureness_power: float = 2.0
+    confidence_power: float = 3.0
     # Take smaller steps after the first rounds.
     slow_down: bool = True
     # Let the user's own labels weigh more, and correct the scores of similar texts.
@@ -86,7 +98,7 @@ class Method:
 
     def without_shrinkage(self) -> "Method":
         """Each leaf stands alone, so it needs add-one smoothing for the terms it has not seen."""
-        return replace(self, start_weights=(1, 0, 0, 0), smoothing=1.0)
+        return replace(self, start_weights=(1, 0, 0, 0), smoothing=1.0, size_power=0.0)
 
 
 METHODS = {
@@ -95,20 +107,24 @@ METHODS = {
         features="words",
         overlapping_words=False,
         min_df=0.00001,
+        most_texts=None,
+        background=False,
+        by_language=False,
+        stand_ins=False,
         distinct_texts=False,
         damp_counts=False,
         first_match_decides=True,
         keyword_evidence=0.0,
-        learn_trust=False,
         keyword_count=0.0,
         smoothing=1.0,
         root_power=1.0,
         start_weights=(1, 1, 1, 1),
-        cautious_weights=False,
+        learn_weights=True,
+        size_power=0.0,
         hold_out=False,
         weigh_terms=False,
         temper=False,
-        sureness_power=0.0,
+        confidence_power=0.0,
         slow_down=False,
         learn_from_given=False,
     ),
@@ -131,6 +147,8 @@ class Options:
     min_token_length: int = 1
     shrinkage: bool = True
     leaves_only: bool = False
+    multi_label: bool = False
+    label_all: bool = False
     other: str | None = None
     labels: LabelSource | None = None
     encoder: str | PathLike[str] | None = None
@@ -163,6 +181,14 @@ class Options:
             )
         if self.other is not None and self.other != self.other.strip():
             object.__setattr__(self, "other", self.other.strip())
+        if self.label_all and self.other is not None:
+            raise KeyboostError(
+                "--label-all leaves no rows of no category for --other to name; give one of them"
+            )
+        if self.multi_label and self.method == "classic":
+            raise KeyboostError(
+                "--method classic gives one label for a text; leave it out for --multi-label"
+            )
         if self.device is not None and self.encoder is None:
             raise KeyboostError("a device is only for an encoder; give --encoder too")
         for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):
@@ -186,4 +212,8 @@ class Options:
             method = replace(
                 method, keyword_evidence=method.keyword_evidence * KEYWORDS_BESIDE_ENCODER
             )
+        if self.multi_label:
+            method = replace(method, keyword_hold=KEYWORD_HOLD_FOR_SETS)
+        if self.label_all or self.other is not None:
+            method = replace(method, background=not self.label_all)
         return method if self.shrinkage else method.without_shrinkage()

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from keyboost.base.arrays import Floats, widen
-from keyboost.bayes.problem import Parameters, Problem
+from keyboost.bayes.problem import NONE, Parameters, Problem
 from keyboost.bayes.scoring import TINY, softmax
 
 # Tuned on review sheets of 300 rows: how firmly the offsets are read, and the prior variances
@@ -32,7 +32,9 @@ class Correction:
             blocks.append(widen(fold.terms, fold.values[fold.given.rows], problem.n_terms))
         values = scipy.sparse.vstack(blocks, format="csr")[:MOST_TEXTS]
         labels = np.concatenate([fold.given.labels for fold in self._folds])[:MOST_TEXTS]
-        self._targets = labels[:, np.newaxis] == np.arange(problem.n_labels)
+        components = np.arange(problem.n_components)
+        components[problem.n_labels :] = NONE
+        self._targets = labels[:, np.newaxis] == components
 
         # The regression is on TF-IDF, and is solved in its dual form, with a weight for each text.
         weighted = values.multiply(np.log((problem.size + 1) / frequencies) ** 2).tocsr()
@@ -43,8 +45,8 @@ class Correction:
             kernel * scale + BIAS_VARIANCE + JITTER * np.eye(len(labels))
         )
 
-    def fit(self, scores: dict[int, Floats]) -> None:
-        given = [scores[k][fold.given.rows] for k, fold in enumerate(self._folds)]
+    def fit(self, given: list[Floats]) -> None:
+        """`given` has the held-out scores of the labelled texts of each fold."""
         offsets = np.concatenate(given)[:MOST_TEXTS] * OFFSET_SHARPNESS
         # A label that one of the user's keywords rules out is an exception, and teaches nothing.
         targets = self._targets & np.isfinite(offsets)
@@ -53,8 +55,11 @@ class Correction:
         def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
             weights = flat.reshape(targets.shape)
             posteriors = softmax(offsets + self._root @ weights) * teaches
-            loss = (flat @ flat) / 2 - np.log(posteriors[targets] + TINY).sum()
-            return loss, (self._root.T @ (posteriors - targets) + weights).ravel()
+            # A text of no category may be in any background component.
+            wanted = (posteriors + TINY) * targets
+            loss = (flat @ flat) / 2 - np.log(wanted.sum(axis=1)[teaches[:, 0]]).sum()
+            errors = posteriors - wanted / np.maximum(wanted.sum(axis=1, keepdims=True), TINY)
+            return loss, (self._root.T @ errors + weights).ravel()
 
         start, options = np.zeros(targets.size), {"maxiter": STEPS}
         best = scipy.optimize.minimize(

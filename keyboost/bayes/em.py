@@ -9,10 +9,9 @@ from keyboost.base.arrays import Floats, Ints
 from keyboost.base.threads import map_threads
 from keyboost.bayes.correction import Correction
 from keyboost.bayes.gaussians import Gaussians
-from keyboost.bayes.keywords import Trust
 from keyboost.bayes.membership import Membership
-from keyboost.bayes.problem import Parameters, Problem
-from keyboost.bayes.scoring import DOUBT_PER_DISAGREEMENT
+from keyboost.bayes.problem import Fold, Parameters, Problem
+from keyboost.bayes.scoring import DOUBT_PER_DISAGREEMENT, TINY, softmax
 from keyboost.bayes.shrinkage import Shrinkage
 from keyboost.bayes.tally import Tally
 from keyboost.settings import Method
@@ -21,24 +20,34 @@ Result = TypeVar("Result")
 
 # Scores are multiplied by SHARPNESS at a relative size of 1, and by less in a smaller corpus,
 # where hard labels would freeze early mistakes.
-SHARPNESS = 4.0
+SHARPNESS = 3.8
 SHARPNESS_POWER = 0.25
-# A few weights for each label need no more held-out texts than this.
-TEXTS_FOR_WEIGHTS = 20_000
-# In terms × labels over all folds. With less work, passing the GIL around costs more than it saves.
+# Where the terms say little, as they do of tone, their scores are scaled up until the best
+# component leads the mean by this much, at a relative size of 1. Otherwise the prior would decide,
+# and feed on itself.
+LEAST_LEAD = 5.0
+MOST_GAIN = 30.0
+# Log-odds of a keyword against one rival component. With more rivals it gains their logarithm.
+KEYWORD_LOG_ODDS = 1.5
+# In terms × components over all folds. With less work, threads cost more than they save.
 FEWEST_CELLS_FOR_THREADS = 500_000
 
 
 class EM:
-    """Call `run_round` once for each round, then `parameters`."""
+    """Call `run_round` once for each round, then `parameters`.
+
+    After a round, `scores` has each fold's scores from its text alone, without its keywords'.
+    """
 
     def __init__(self, problem: Problem, method: Method, jobs: int | None = None) -> None:
         self.problem, self.method = problem, method
-        cells = sum(len(fold.terms) for fold in problem.folds) * problem.n_labels
+        cells = sum(len(fold.terms) for fold in problem.folds) * problem.n_components
         self.jobs = jobs if cells >= FEWEST_CELLS_FOR_THREADS else 1
-        self.shrinkage = Shrinkage(problem.ancestors, self._corpus_counts(), method)
+        ancestors = np.pad(
+            problem.ancestors, [(0, 0), (0, problem.n_background)], constant_values=-1
+        )
+        self.shrinkage = Shrinkage(ancestors, self._corpus_counts(), method)
         self.membership = Membership(problem, method)
-        self.trust = Trust(problem.rules, [fold.hits for fold in problem.folds], method)
         self.gaussians = None if problem.keyword_offsets is None else Gaussians(problem)
         has_given = any(len(fold.given.rows) for fold in problem.folds)
         self.correction = Correction(problem) if has_given and method.learn_from_given else None
@@ -47,89 +56,139 @@ class EM:
         )
 
         self.tally: Tally | None = None
-        self.scores: dict[int, Floats] = {}  # for each fold, (texts, labels) from the last E-step
+        self.scores: dict[int, Floats] = {}  # for each fold, (texts, components)
         self._labels = [_best(prelabels) for prelabels in self.membership.posteriors]
 
-    def run_round(self) -> float:
-        """One M-step, then one E-step. Returns the share of texts whose label changed."""
+    def run_round(self) -> int:
+        """One M-step, then one E-step. Returns the number of texts whose label changed."""
         if self.scores:
-            self._each(lambda k: self.membership.update(k, self.scores.pop(k) * self.sharpness))
+            self._each(self._update)
         self._maximise()
-        self.trust.learn(self._each(self._expect))
+        self.scores = dict(enumerate(self._each(self._expect)))
+        self._gain = self._find_gain() if self.method.temper else 1.0
+        self._each(self._add_prior)
         if self.correction:
-            self.correction.fit(self.scores)
-        return sum(self._each(self._finish)) / self.problem.size
+            self.correction.fit([self.total_scores(k, f.given.rows) for k, f in self._folds()])
+        return sum(self._each(self._finish))
+
+    def total_scores(self, k: int, rows: Ints | slice = slice(None)) -> Floats:
+        """The scores of some texts of fold `k`, with the evidence of their keywords."""
+        hits = self.problem.folds[k].hits
+        scores = self.scores[k][rows].copy(order="F")
+        scores[:, : self.problem.n_labels] += (
+            hits if isinstance(rows, slice) else hits[rows]
+        ) @ self._rule_scores
+        return scores
 
     def parameters(self) -> Parameters:
         assert self.tally, "no round has run"
         counts, self.tally = self.tally.whole, None
-        parameters = Parameters(
-            self.shrinkage.term_scores(counts, out=counts.by_label),
-            self._prior_scores,
-            self.trust.weights() / self.sharpness,
-            DOUBT_PER_DISAGREEMENT * self.trust.disagreement() if self.method.temper else None,
-        )
+        term_scores = self.shrinkage.term_scores(counts, out=counts.by_label)
+        term_scores *= self._gain
+        parameters = Parameters(term_scores, self._prior_scores, self._rule_weights)
+        if self.method.temper:
+            sizes = self._sizes[: self.problem.n_labels]
+            # The texts of a category that nothing has reached are hidden among the others.
+            unreached = np.mean(sizes < 1) * sizes.sum() / (self._sizes.sum() + TINY)
+            doubt = 1 - (1 - DOUBT_PER_DISAGREEMENT * self._disagreement()) * (1 - unreached)
+            none_doubt = doubt * (sizes.sum() + 1) / (self._sizes.sum() + 1)
+            parameters = parameters._replace(doubt=doubt, none_doubt=none_doubt)
         for part in (self.gaussians, self.correction):
             parameters = part.added_to(parameters) if part else parameters
         return parameters
 
-    def _maximise(self) -> None:
-        sizes = self.membership.settle()
-        log_prior = np.log((sizes + 1) / (sizes.sum() + len(sizes)))
-        self._prior_scores = (log_prior / self.sharpness).astype(np.float32)
-        self._rule_scores = self.problem.rules.scores(self.trust.weights() / self.sharpness)
+    def _update(self, k: int) -> None:
+        scores = self.total_scores(k)
+        del self.scores[k]
+        scores *= self.sharpness
+        self.membership.update(k, scores)
 
-        is_first = self.tally is None
-        last_counts = self.tally.whole if self.tally and not self.method.hold_out else None
+    def _maximise(self) -> None:
+        problem, is_first = self.problem, self.tally is None
+        self._sizes = self.membership.start_round()
+        log_prior = np.log((self._sizes + 1) / (self._sizes.sum() + len(self._sizes)))
+        log_odds = np.full(problem.n_labels, KEYWORD_LOG_ODDS + np.log(problem.n_components))
+        if problem.n_background and not is_first:
+            # A text without a category's keywords is less likely to be of it.
+            absence = np.log(1 - self._keyword_rates())
+            log_prior[: problem.n_labels] += absence
+            log_odds -= absence
+        self._prior_scores = (log_prior / self.sharpness).astype(np.float32)
+        log_odds = problem.rules.votes @ log_odds
+        self._rule_weights = log_odds * self.method.keyword_evidence / self.sharpness
+        self._rule_scores = problem.rules.scores(self._rule_weights)
+
+        last_counts = self.tally.whole if self.tally and self.method.learn_weights else None
         self.tally = None  # Its memory is needed.
-        tally = Tally(self.problem, self.membership.of_fold, self.method.keyword_count, self.jobs)
-        # Weights fitted on the very counts that made the estimates would run to the leaf.
+        self.tally = Tally(problem, self.membership.of_fold, self.method.keyword_count, self.jobs)
+        # Weights fitted on the very counts that made the estimates would all go to the leaf.
         if last_counts:
-            self.shrinkage.learn(self.shrinkage.credit(last_counts, tally.whole.by_label))
-        elif not is_first:
-            self.shrinkage.learn(self._held_out_credit(tally))
-        self.tally = tally
+            self.shrinkage.learn(self.shrinkage.credit(last_counts, self.tally.whole.by_label))
         if self.gaussians:
             self.gaussians.fit(self.membership.of_fold, is_first)
 
     def _expect(self, k: int) -> Floats:
-        """Score fold `k`. Returns how far its texts, before keywords, agree with each rule."""
+        """Score fold `k` by its terms."""
         assert self.tally
-        fold = self.problem.folds[k]
         counts = self.tally.of_terms(k, less=self.tally.own(k) if self.method.hold_out else None)
-        scores = fold.values @ self.shrinkage.term_scores(counts, out=counts.by_label)
-        scores += self._prior_scores
-        if self.gaussians:
-            scores += self.gaussians.held_out_scores(k)
-        agreeing = self.trust.agreeing(fold.hits, scores, self.sharpness)
-        scores += fold.hits @ self._rule_scores
-        self.scores[k] = scores
         self.membership.release(k)
-        return agreeing
+        term_scores = self.shrinkage.term_scores(counts, out=counts.by_label)
+        return np.asfortranarray(self.problem.folds[k].values @ term_scores)
+
+    def _find_gain(self) -> float:
+        def lead_of(k: int) -> float:
+            centred = self.scores[k] - self.scores[k].mean(axis=0)
+            return float((centred.max(axis=1) - centred.mean(axis=1)).sum())
+
+        lead = self.sharpness * sum(self._each(lead_of)) / self.problem.size
+        return float(
+            np.clip(
+                LEAST_LEAD * min(self.problem.relative_size, 1) ** 0.5 / (lead + TINY), 1, MOST_GAIN
+            )
+        )
+
+    def _add_prior(self, k: int) -> None:
+        self.scores[k] *= self._gain
+        self.scores[k] += self._prior_scores
+        if self.gaussians:
+            self.scores[k] += self.gaussians.held_out_scores(k)
 
     def _finish(self, k: int) -> int:
         """Correct the scores of fold `k`. Returns how many of its labels changed."""
         if self.correction:
             self.scores[k] += self.correction.scores(k)
-        before, self._labels[k] = self._labels[k], self.scores[k].argmax(axis=1)
-        self.scores[k] = np.asfortranarray(self.scores[k])
+        before, self._labels[k] = self._labels[k], self.total_scores(k).argmax(axis=1)
+        self._labels[k][self._labels[k] >= self.problem.n_labels] = -1
         return int(np.count_nonzero(before != self._labels[k]))
 
-    def _held_out_credit(self, tally: Tally) -> Floats:
-        def credit_of(k: int) -> Floats:
-            own = tally.own(k)
-            return self.shrinkage.credit(tally.of_terms(k, less=own), own)
+    def _keyword_rates(self) -> Floats:
+        """Shape (labels,): the share of each label's texts that hold one of its keywords."""
+        rules, n_labels = self.problem.rules, self.problem.n_labels
+        with_keyword = sum(
+            (rules.matches(fold.hits) * self.membership.posteriors[k][:, :n_labels]).sum(axis=0)
+            for k, fold in self._folds()
+        )
+        rates: Floats = with_keyword / (self._sizes[:n_labels] + 2)
+        return rates
 
-        texts = np.cumsum([fold.size for fold in self.problem.folds])
-        enough = range(len(texts))[: np.searchsorted(texts, TEXTS_FOR_WEIGHTS) + 1]
-        credit: Floats = np.sum(list(map_threads(credit_of, enough, self.jobs)), axis=0)
-        return credit
+    def _disagreement(self) -> float:
+        """The share of the keywords' votes that the rest of the text does not bear out."""
+        agreeing, total = 1.0, 2.0  # With few votes it starts from one half.
+        for k, fold in self._folds():
+            rows = np.flatnonzero(np.diff(fold.hits.indptr))
+            votes = fold.hits[rows] @ self.problem.rules.votes
+            posteriors = softmax(self.scores[k][rows, : self.problem.n_labels] * self.sharpness)
+            agreeing, total = agreeing + (votes * posteriors).sum(), total + votes.sum()
+        return float(1 - agreeing / total)
 
     def _corpus_counts(self) -> Floats:
-        folds, counts = self.problem.folds, np.zeros(self.problem.n_terms)
-        for fold, own in zip(folds, self._each(lambda k: folds[k].values.sum(axis=0)), strict=True):
-            counts[fold.terms] += own * self.problem.count_scale
-        return counts
+        counts = np.zeros(self.problem.n_terms)
+        for fold in self.problem.folds:
+            counts[fold.terms] += fold.values.T @ np.ones(fold.size, np.float32)
+        return counts * self.problem.count_scale
+
+    def _folds(self) -> "enumerate[Fold]":
+        return enumerate(self.problem.folds)
 
     def _each(self, work: Callable[[int], Result]) -> list[Result]:
         return list(map_threads(work, range(len(self.problem.folds)), self.jobs))

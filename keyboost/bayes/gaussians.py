@@ -27,7 +27,9 @@ class Gaussians:
     def __init__(self, problem: Problem) -> None:
         self._vectors = [fold.vectors for fold in problem.folds if fold.vectors is not None]
         assert problem.keyword_offsets is not None
-        self._keyword_sums = KEYWORD_TEXTS * problem.keyword_offsets
+        self._keyword_sums = KEYWORD_TEXTS * np.pad(
+            problem.keyword_offsets, [(0, 0), (0, problem.n_background)]
+        )
         self._centre = sum(v.sum(axis=0, dtype=np.float64) for v in self._vectors) / problem.size
         scatter = sum((v.T @ v).astype(np.float64) for v in self._vectors) / problem.size
         covariance = scatter - np.outer(self._centre, self._centre)

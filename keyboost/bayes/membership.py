@@ -1,9 +1,8 @@
-"""How much each text counts for each label in the next M-step."""
+"""How much each text counts for each component in the next M-step."""
 
 import numpy as np
 
 from keyboost.base.arrays import Floats
-from keyboost.bayes.keywords import vote
 from keyboost.bayes.problem import Fold, Problem
 from keyboost.bayes.scoring import softmax
 from keyboost.settings import Method
@@ -16,49 +15,62 @@ MOST_GIVEN_WEIGHT = 5.0
 
 
 class Membership:
-    """Holds the posteriors, by column, since NumPy is slow along short rows."""
+    """Holds the posteriors, in column order, since NumPy is slow along short rows."""
 
     def __init__(self, problem: Problem, method: Method) -> None:
-        self._folds, self._method, self._n_labels = problem.folds, method, problem.n_labels
-        self.posteriors = [_prelabels(fold, problem) for fold in problem.folds]
+        self._problem, self._method = problem, method
+        self.posteriors = [self._prelabels(fold) for fold in problem.folds]
         self._round = 0
         n_given = sum(len(fold.given.rows) for fold in problem.folds)
         weight = min(GIVEN_SHARE * problem.size / max(n_given, 1), MOST_GIVEN_WEIGHT)
         self._given_weight = max(weight, 1) if method.learn_from_given else 1
 
     def update(self, k: int, scores: Floats) -> None:
+        """Move the posteriors of fold `k` to those of the latest E-step."""
+        fold, n_labels = self._problem.folds[k], self._problem.n_labels
         posteriors, step = softmax(scores), self._step()
+        if self._method.keyword_hold:
+            held = self._method.keyword_hold * self._votes(fold)
+            posteriors *= 1 - held.sum(axis=1, keepdims=True)
+            posteriors[:, :n_labels] += held
         if step < 1:
             posteriors = step * posteriors + (1 - step) * self.posteriors[k]
-        self._folds[k].given.impose(posteriors)
+        fold.given.impose(posteriors, n_labels)
         self.posteriors[k] = posteriors
 
     def release(self, k: int) -> None:
         """Free the memory of a fold's posteriors, unless the next update builds on them."""
         if self._step() == 1:
-            self.posteriors[k] = np.zeros((0, self._n_labels))
+            self.posteriors[k] = np.zeros((0, self._problem.n_components))
 
-    def settle(self) -> Floats:
-        """Start a round, once every fold is updated. Returns each label's size."""
+    def start_round(self) -> Floats:
+        """Call it once every fold is updated. Returns each component's size."""
         self._round += 1
         sizes: Floats = np.sum([p.sum(axis=0, dtype=np.float64) for p in self.posteriors], axis=0)
         return sizes
 
     def of_fold(self, k: int) -> Floats:
-        """Shape (texts, labels)."""
-        posteriors = self.posteriors[k]
-        power = self._method.sureness_power if self._round > 1 else 0
-        membership: Floats = posteriors * posteriors.max(axis=1, keepdims=True) ** power
-        membership[self._folds[k].given] = self._given_weight
+        """Shape (texts, components)."""
+        posteriors, given = self.posteriors[k], self._problem.folds[k].given.rows
+        power = self._method.confidence_power if self._round > 1 else 0
+        weights = posteriors.max(axis=1, keepdims=True) ** power
+        weights[given] = self._given_weight
+        membership: Floats = posteriors * weights
         return membership
 
     def _step(self) -> float:
         """How far the posteriors move toward the latest E-step's."""
         return min(FULL_STEPS / (self._round + 1), 1) ** 2 if self._method.slow_down else 1
 
+    def _prelabels(self, fold: Fold) -> Floats:
+        problem = self._problem
+        shares = np.zeros((fold.size, problem.n_components), np.float32, order="F")
+        shares[:, : problem.n_labels] = self._votes(fold)
+        fold.seeds.impose(shares, problem.n_components)
+        fold.given.impose(shares, problem.n_labels)
+        return shares
 
-def _prelabels(fold: Fold, problem: Problem) -> Floats:
-    shares = np.asfortranarray(vote(fold.hits @ problem.rules.ballots))
-    fold.seeds.impose(shares)
-    fold.given.impose(shares)
-    return shares
+    def _votes(self, fold: Fold) -> Floats:
+        rules = self._problem.rules
+        votes: Floats = np.maximum(fold.hits @ rules.ballots, 0, order="F")
+        return votes

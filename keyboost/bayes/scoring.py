@@ -27,21 +27,37 @@ def normalise(weights: Floats) -> Floats:
     return shares
 
 
-def calibrate(scores: Floats, doubt: float | None) -> Floats:
-    """Probabilities in the order of the scores. With no `doubt`, they are the plain posteriors."""
+def calibrate(
+    scores: Floats, keyword_scores: Floats, doubt: float | None, none_doubt: float = 0.0
+) -> Floats:
+    """Each label's probability, in the order of its scores. What is left is that of no category.
+
+    Args:
+        scores: For each component, from the text alone.
+        keyword_scores: For each label, what the keywords add.
+        doubt: The weight of the doubtful reading. With None, the result is the plain posterior.
+        none_doubt: The same, for a text whose best score is a background component's.
+    """
+    n_labels = keyword_scores.shape[-1]
+    total = scores[..., :n_labels] + keyword_scores
+    weight: Floats | float = doubt or 0.0
+    if scores.shape[-1] > n_labels:
+        none = np.maximum.reduce(scores[..., n_labels:], -1, keepdims=True)
+        weight = np.where(none > np.maximum.reduce(total, -1, keepdims=True), none_doubt, weight)
+        total = np.concatenate([total, none], axis=-1)
     if doubt is None:
-        return softmax(scores)
-    gaps = _gaps(scores)
-    mixed = _exp_shares(gaps * FIRM_SHARPNESS, 1 - doubt)
+        return softmax(total)[..., :n_labels]
+    gaps = _gaps(total)
+    mixed = _exp_shares(gaps * FIRM_SHARPNESS, 1 - weight)
     gaps *= DOUBTFUL_SHARPNESS
-    mixed += _exp_shares(gaps, doubt)
-    return mixed
+    mixed += _exp_shares(gaps, weight)
+    return mixed[..., :n_labels]
 
 
-def _exp_shares(gaps: Floats, total: float = 1) -> Floats:
+def _exp_shares(gaps: Floats, total: Floats | float = 1) -> Floats:
     """Exponentials that sum to `total`, in place."""
     np.exp(gaps, out=gaps)
-    gaps /= np.add.reduce(gaps, -1, keepdims=True, initial=TINY) / total
+    gaps *= total / np.add.reduce(gaps, -1, keepdims=True, initial=TINY)
     return gaps
 
 

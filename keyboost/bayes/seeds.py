@@ -5,32 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from keyboost.base.arrays import Ints
-from keyboost.bayes.em import EM
 from keyboost.bayes.problem import Fold, Given, Problem
 from keyboost.bayes.scoring import TINY
-from keyboost.settings import Method
 
-# Of the texts without a keyword, the share that seeds the label for off-topic texts. EM soon takes
-# back the ordinary ones, while texts on a missing topic hold on to each other.
-MISFIT_SHARE = 0.6
 # Of the texts without a keyword that lie nearest to one label's keywords, the share that seeds it.
 # That is at a relative size of 1; a small corpus has few keyword matches, and needs more seeds.
 NEAREST_SHARE, NEAREST_POWER = 0.1, -0.4
-
-
-def seed_misfits(problem: Problem, label: int, method: Method, jobs: int | None) -> Problem:
-    """Give `label` the texts whose terms, after a trial round, say least for any other."""
-    trial = EM(problem, method, jobs)
-    trial.run_round()
-    prior_scores = trial.parameters().prior_scores
-    folds = []
-    for k, fold in enumerate(problem.folds):
-        lengths, rows = fold.values.sum(axis=1), _unlabelled(fold, problem)
-        rows = rows[lengths[rows] > 0]
-        fit = np.delete(trial.scores[k][rows] - prior_scores, label, axis=1).max(axis=1)
-        worst = np.argsort(fit / lengths[rows], kind="stable")[: round(MISFIT_SHARE * len(rows))]
-        folds.append(_seeded(fold, rows[worst], np.full(len(worst), label)))
-    return replace(problem, folds=folds)
 
 
 def seed_nearest(problem: Problem) -> Problem:

@@ -15,12 +15,8 @@ from keyboost.settings import Method
 
 # Terms × labels worked on at once: small enough for the processor's cache, at any corpus size.
 CHUNK_CELLS = 1 << 17
-# Weights that fit held-out counts best still overrate the leaf, whose labels are guesses.
-# An ancestor's are right more often, since most mistakes are between siblings.
-LEAF_CAUTION, ANCESTOR_FAVOUR = 0.6, 1.5
-# For the same reason, a term's score moves this far toward its mean among siblings.
-SIBLING_PULL = 0.15
-SHARED_LEVELS = 2  # the root and the uniform level, which come last
+# The leaf's weight grows as this power of the mean count of a term in a component, over this count.
+DENSITY_POWER, REFERENCE_DENSITY = 0.2, 4.0
 
 
 class Counts(NamedTuple):
@@ -47,23 +43,22 @@ class Shrinkage:
         """
         self.method = method
         self.n_terms = len(corpus_counts)
-        root = (corpus_counts + method.smoothing) ** method.root_power
+        # A term may be known from the texts of another language alone.
+        root = (
+            np.where(corpus_counts, corpus_counts, not method.smoothing) + method.smoothing
+        ) ** method.root_power
         self.root = (root / root.sum()).astype(np.float32)
         self._nodes = [np.unique(level, return_inverse=True)[1] for level in ancestors]
         self._members = list(map(_members_of, self._nodes))
 
         leaf, branch, root_weight, uniform = method.start_weights
+        if method.size_power:
+            density = corpus_counts.sum() / max(np.count_nonzero(corpus_counts), 1)
+            leaf *= (density / ancestors.shape[1] / REFERENCE_DENSITY + TINY) ** DENSITY_POWER
         everyone = np.ones((1, ancestors.shape[1]))
         levels = [leaf * everyone, branch * (ancestors >= 0), root_weight * everyone]
         weights = np.concatenate([*levels, uniform * everyone])
         self.weights: Floats = weights / weights.sum(axis=0)  # (levels, labels)
-
-        # Siblings share their deepest ancestor, which has the highest number. Others stand alone.
-        parents = ancestors.max(axis=0, initial=-1)
-        families = np.where(parents >= 0, parents, -1 - np.arange(len(parents)))
-        self._families = np.unique(families, return_inverse=True)[1]
-        self._family_members = _members_of(self._families)
-        self._pulls_siblings = method.cautious_weights and branch > 0 and len(ancestors) > 0
 
     def estimates(self, counts: Counts) -> Iterator[Floats]:
         """P(term | node) at each level, in shapes that broadcast to (terms, labels)."""
@@ -95,27 +90,18 @@ class Shrinkage:
 
     def learn(self, credit: Floats) -> None:
         """Take the credit as the new weights, except where a label has no counts."""
-        if self.method.hold_out:
-            credit = credit + self.weights  # One count more, lest a tiny corpus zero a level.
         total = credit.sum(axis=0)
         self.weights = np.where(total > 0, credit / np.maximum(total, TINY), self.weights)
 
     def term_scores(self, counts: Counts, out: Floats | None = None) -> Floats:
         """Shape (terms, labels): what one occurrence of a term adds to each label's score."""
-        weights = self._cautious(counts.totals) if self.method.cautious_weights else self.weights
+        weights = self._by_size(counts.totals)
         scores = np.empty_like(counts.by_label) if out is None else out
         for rows, chunk in counts.chunks():
             # Dividing by the root changes no posterior, and makes 0 mean "says nothing".
             log_lift = np.log(self.mixture(chunk, weights) / self.root[chunk.terms, np.newaxis])
-            if self._pulls_siblings:
-                log_lift += SIBLING_PULL * (self._family_means(log_lift) - log_lift)
-            scores[rows] = log_lift * tellingness(chunk) if self.method.weigh_terms else log_lift
+            scores[rows] = log_lift * term_weights(chunk) if self.method.weigh_terms else log_lift
         return scores
-
-    def _family_means(self, scores: Floats) -> Floats:
-        sizes = np.bincount(self._families).astype(np.float32)[:, np.newaxis]
-        means: Floats = (self._family_members @ scores.T / sizes).take(self._families, axis=0).T
-        return means
 
     def _estimate(self, counts: Floats, totals: Floats) -> Floats:
         smoothing = self.method.smoothing
@@ -123,10 +109,10 @@ class Shrinkage:
         estimate: Floats = (counts + smoothing if smoothing else counts) * scale
         return estimate
 
-    def _cautious(self, totals: Floats) -> Floats:
+    def _by_size(self, totals: Floats) -> Floats:
+        """The weights, with less on the leaf of a small component and more on a large one's."""
         weights = self.weights.copy()
-        weights[0] *= LEAF_CAUTION * np.sqrt((totals + 1) / (totals.mean() + 1))
-        weights[1:-SHARED_LEVELS] *= ANCESTOR_FAVOUR
+        weights[0] *= ((totals + 1) / (totals.mean() + 1)) ** self.method.size_power
         shares: Floats = weights / weights.sum(axis=0)
         return shares
 
@@ -136,7 +122,7 @@ def _members_of(nodes: Ints) -> Sparse:
     return scipy.sparse.csr_array((np.ones(len(nodes), np.float32), (nodes, np.arange(len(nodes)))))
 
 
-def tellingness(counts: Counts) -> Floats:
+def term_weights(counts: Counts) -> Floats:
     """Shape (terms, 1): the root of the divergence of P(label | term) from uniform.
 
     Labels are evened out in size first, and one count is spread over them.

@@ -25,9 +25,13 @@ class Tally:
         self._problem, self._membership_of = problem, membership_of
         self._kept: list[Floats] = []
         folds = problem.folds
-        keeps = sum(len(fold.terms) for fold in folds) * problem.n_labels < MOST_KEPT_CELLS
+        keeps = sum(len(fold.terms) for fold in folds) * problem.n_components < MOST_KEPT_CELLS
 
-        by_label = problem.keyword_terms @ (problem.rules.votes * keyword_count)
+        by_label = np.zeros((problem.n_terms, problem.n_components), np.float32)
+        if keyword_count:
+            by_label[:, : problem.n_labels] = problem.keyword_terms @ (
+                problem.rules.votes * keyword_count
+            )
         for fold, own in zip(folds, map_threads(self._count, range(len(folds)), jobs), strict=True):
             _add_rows(by_label, fold.terms, own)
             if keeps:

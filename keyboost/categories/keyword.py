@@ -29,12 +29,14 @@ class Keyword(NamedTuple):
         prefix: Whether more letters may follow, as in `invest*`.
         veto: Whether it rules its category out, as in `!word`.
         wildcards: Whether each `*` in `text` stands for any letters, as in `*flation`.
+        stands_in: Whether it is one word of a longer keyword that the corpus never has whole.
     """
 
     text: str
     prefix: bool = False
     veto: bool = False
     wildcards: bool = False
+    stands_in: bool = False
 
     @classmethod
     def parse(cls, typed: str) -> "Keyword":

@@ -1,10 +1,14 @@
 """Splitting a keyword into its words, for a keyword that never occurs whole."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 from keyboost.categories.english import STOP_WORDS
 from keyboost.categories.keyword import Keyword
+from keyboost.categories.taxonomy import Taxonomy
+from keyboost.categories.tree import CategoryPath
 from keyboost.settings import TextSettings
 from keyboost.text.normalising import UNSPACED, is_spaced_letter, normalise_text
 from keyboost.text.segmenters import Segmenter, build_segmenter
@@ -17,6 +21,16 @@ CAMEL_CASE = re.compile(r"(?<=\w[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # 类 means "kind" in a name such as 动作类, which the dictionary has as one word.
 KIND_SUFFIX = re.compile("(?<=..)类$")
 CHINESE_RUN = re.compile(f"([{UNSPACED}]+)")
+
+
+def with_stand_ins(taxonomy: Taxonomy, dead: Iterable[tuple[CategoryPath, Keyword]]) -> Taxonomy:
+    """Add the words of each `dead` keyword to its category."""
+    keywords = dict(taxonomy.keywords)
+    for path, keyword in dead:
+        known = {normalise_text(own.text) for own in keywords[path]}
+        words = (word for word in keyword_words(keyword) if normalise_text(word.text) not in known)
+        keywords[path] += tuple(word._replace(stands_in=True) for word in words)
+    return replace(taxonomy, keywords=keywords)
 
 
 def keyword_words(keyword: Keyword) -> tuple[Keyword, ...]:

@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from keyboost import files
-    from keyboost.categories.taxonomy import parse_taxonomy
+    from keyboost.categories.taxonomy import keyword_file_text, parse_taxonomy
     from keyboost.insight import keyword_advice
 
     if args.keywords is not None and args.topics is not None:
@@ -55,7 +55,7 @@ def run(args: Namespace) -> None:
         report = "\n\n".join(_format_topic(topic, len(texts)) for topic in topics)
         keyword_file = keyword_advice.drafted_file(topics)
     else:
-        original = files.read_text(args.keywords)
+        original = keyword_file_text(args.keywords)
         taxonomy = parse_taxonomy(original, args.keywords, args.leaves_only)
         texts = files.read_corpus(args.corpus, reading).texts
         advice = keyword_advice.advise(taxonomy, texts, **settings)

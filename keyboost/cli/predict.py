@@ -61,7 +61,7 @@ def run(args: Namespace) -> None:
     if not args.texts and args.input is None and (not sys.stdin or sys.stdin.isatty()):
         raise KeyboostError("there is no text; give TEXT or --input FILE, or pipe lines in")
     classifier = Classifier(args.model, *args.others, jobs=args.jobs)
-    top_n = 1 if args.top is None else args.top
+    top_n = args.top
 
     if args.texts:
         for name in filter(os.path.isfile, args.texts):
@@ -94,19 +94,24 @@ def _print_rankings(
 ) -> None:
     """One line for each text: the text, then each label and its probability, separated by tabs."""
     for text, ranking in zip(texts, rankings, strict=True):
-        reasons = [_format_explanation(classifier.explain(text)), ""] if explain else []
+        # A multi-label model has reasons for each label. Any other explains its one answer.
+        labels: list[str | None] = [label for label, _ in ranking if classifier.multi_label] or [
+            None
+        ]
+        explanations = [classifier.explain(text, label) for label in labels] if explain else []
         pairs = [f"{label}\t{probability:.4f}" for label, probability in ranking]
         print(" ".join(text.split()), *pairs or [""], sep="\t")
-        for line in reasons:
-            print(line)
+        for explanation in explanations:
+            print(_format_explanation(explanation), end="\n\n")
 
 
 def _format_explanation(explanation: Explanation) -> str:
-    if not explanation.label:
+    if not explanation.probability:
         return f"  {NO_LABEL}: no keyword and no known word"
     rows = [["", f"{weight:+.2f}", kind, text] for kind, text, weight in explanation.reasons]
     if rest := explanation.reasons[MOST_REASONS:]:
         weight = sum(reason.weight for reason in rest)
         rows[MOST_REASONS:] = [["", f"{weight:+.2f}", "", f"({len(rest)} more)"]]
-    heading = f"  for {explanation.label} (+), against {explanation.rival} (-)"
+    label, rival = explanation.label or "no category", explanation.rival or "no category"
+    heading = f"  for {label} (+), against {rival} (-)"
     return f"{heading}\n{format_table(rows, left=(2, 3))}"

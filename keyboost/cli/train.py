@@ -10,14 +10,6 @@ from keyboost.settings import DEFAULT_ITERS
 
 logger = logging.getLogger(__name__)
 
-SUSPICIONS = {
-    "swelled": "{0} swelled to {measure:.1f} times its share of the keyword labels; "
-    "it may lack keywords, or hold a topic that has no category",
-    "shrank": "{0} shrank to {measure:.1f} times its share of the keyword labels; "
-    "its keywords may be vague (see keyboost keywords)",
-    "confused": "{0} and {1} are hard to tell apart in {measure:.0%} of their rows; "
-    "merge them, or let --min-confidence back off to a parent of both",
-}
 MOST_SUSPICIONS = 10
 
 
@@ -40,7 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="SHEET",
         help="your own labels: a review sheet, or a table of texts and labels; repeatable",
     )
-    add("--other", metavar="NAME", help="add a category that collects off-topic rows")
+    add("--multi-label", action="store_true", help="give a text every label that applies")
+    add("--label-all", action="store_true", help="give off-topic rows their nearest category too")
+    add("--other", metavar="NAME", help="the label of rows of no category; default: none")
     add(
         "--encoder", metavar="NAME_OR_FOLDER", help="add a sentence encoder; needs the extra neural"
     )
@@ -55,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from keyboost.cli.latest import Run, remember
+    from keyboost.training.diagnosis import notice
     from keyboost.training.runs import train_files
 
     if args.iters is None and args.model and args.model.isdecimal():
@@ -73,7 +68,7 @@ def run(args: Namespace) -> None:
         for label, before, after in training.sizes()
     ]
     logger.info("\n%s\n", format_table([["category", "by keywords", "after EM"], *rows]))
-    for kind, labels, measure in training.suspicions()[:MOST_SUSPICIONS]:
-        logger.warning(SUSPICIONS[kind].format(*labels, measure=measure))
+    for suspicion in training.suspicions()[:MOST_SUSPICIONS]:
+        logger.warning(notice(suspicion).message)
     logger.info("Result: %s", args.result)
     logger.info("Model: %s", args.model or "not saved")

@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from keyboost.base.arrays import Bools, Floats, Ints, Sparse, widen
+from keyboost.bayes.problem import Fold
 from keyboost.insight.typed_words import are_typable, completed
 from keyboost.models.bayes_model import BayesModel
 from keyboost.settings import Options
@@ -16,7 +17,7 @@ from keyboost.text.counting import count_terms, normalise_batches
 from keyboost.text.normalising import normalise_rows
 from keyboost.text.tokens import Tokenizer
 from keyboost.text.vocabulary import Vocabulary
-from keyboost.training.folds import deal
+from keyboost.training.folds import split
 from keyboost.training.pipeline import Training
 from keyboost.training.preparing import text_settings
 
@@ -33,7 +34,7 @@ CONTEXT_TEXTS = 40
 
 def draw(texts: Sequence[str]) -> list[str]:
     """Distinct texts, chosen and ordered by their content alone."""
-    shuffled = [text for fold in deal(texts, 1, distinct=True).folds for text in fold]
+    shuffled = [texts[row].strip() for fold in split(texts, 1).folds for row in fold.tolist()]
     affordable = MOST_CHARACTERS * len(shuffled) // max(sum(map(len, shuffled)), 1)
     size = min(len(shuffled), MOST_TEXTS, max(affordable, LEAST_TEXTS))
     if size < len(texts):
@@ -83,10 +84,14 @@ class TrainedSample(Sample):
 
         Rows that have nothing left are dropped, since the model would only guess.
         """
-        values, parameters = self.values[rows], self.model.parameters
+        values = self.values[rows]
         values.data[np.isin(values.indices, terms)] = 0
-        scores = values @ parameters.term_scores + parameters.prior_scores
-        labels: Ints = scores.argmax(axis=1)[values.sum(axis=1) > 0]
+        values.eliminate_zeros()
+        fold = Fold(np.arange(values.shape[1]), values, self.hits[rows] * 0)
+        if not len(rows):
+            return rows
+        probabilities = self.model.fold_probabilities(fold)
+        labels: Ints = probabilities.argmax(axis=1)[values.sum(axis=1) > 0]
         return labels
 
 
@@ -108,14 +113,17 @@ def trained_sample(texts: Sequence[str], training: Training) -> TrainedSample:
     """Join the folds that training has already segmented."""
     model = training.classifier.model
     assert isinstance(model, BayesModel)
-    values = [widen(fold.terms, fold.values, len(model.vocabulary)) for fold in training.folds]
-    hits = [fold.hits for fold in training.folds]
+    values = [
+        widen(fold.terms, fold.values, len(model.vocabulary))
+        for fold in training.corpus.problem.folds
+    ]
+    hits = [fold.hits for fold in training.corpus.problem.folds]
     return TrainedSample(
         texts,
         model.vocabulary.terms,
-        scipy.sparse.vstack(values, format="csr")[training.positions],
+        scipy.sparse.vstack(values, format="csr")[training.corpus.positions],
         model,
         training.decisions.labels,
         training.decisions.confidence,
-        scipy.sparse.vstack(hits, format="csr")[training.positions],
+        scipy.sparse.vstack(hits, format="csr")[training.corpus.positions],
     )

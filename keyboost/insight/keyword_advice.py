@@ -40,7 +40,7 @@ def advise(keywords: KeywordSource, texts: Iterable[object], **settings: Any) ->
     """Check the keywords on `texts`, and look for more. `settings` are as for `train`."""
     rows, options = as_texts(texts), Options(**settings)
     drawn = _checked_sample(rows, options)
-    training = train(keywords, drawn, **settings)
+    training = train(keywords, drawn, **{**settings, "label_all": True})
     sample = trained_sample(drawn, training)
     pairs = [
         pair

@@ -22,8 +22,6 @@ MOST_CLUSTERS = 200
 TEXTS_PER_CLUSTER = 20
 # Keywords miss a topic if they back the labels of its texts this much less than usual.
 LEAST_BACKING = 0.4
-# A keyword backs by the model's trust in it to this power, lest a vague one hide a topic.
-TRUST_POWER = 3
 # The model keeps a real subject together. A cluster that it scatters shares only a style.
 LEAST_COHESION = 0.35
 
@@ -66,9 +64,8 @@ def find_missed_topics(sample: TrainedSample) -> list[MissedTopic]:
 
 
 def _backing(sample: TrainedSample) -> Floats:
-    """Shape (texts,): the keyword vote for each text's own label, weighed by trust."""
-    trust = sample.model.parameters.rule_weights[:, np.newaxis] ** TRUST_POWER
-    votes = sample.hits @ (sample.model.featurizer.rule_table.votes * trust)
+    """Shape (texts,): the keyword vote for each text's own label."""
+    votes = sample.hits @ sample.model.featurizer.rule_table.votes
     return np.where(sample.labels >= 0, votes[np.arange(len(votes)), sample.labels], 0)
 
 

@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from keyboost.base.arrays import Floats
-from keyboost.base.checks import as_text, as_texts, check_probability, check_whole
+from keyboost.base.checks import as_text, as_texts, check_choice, check_probability, check_whole
 from keyboost.base.threads import map_threads
+from keyboost.categories.tree import CategoryTree
 from keyboost.models.model import KEYWORD_SEPARATOR, Model, Reason
-from keyboost.models.ranking import Decisions, Ranker, Ranking
+from keyboost.models.ranking import ROUNDING, Decisions, Ranking
 from keyboost.models.storage import load_model, pack, unpack, write_model
+from keyboost.models.tasks import Task
 from keyboost.models.voting import VotingModel
 from keyboost.text.counting import split_by_size
 
@@ -50,7 +52,7 @@ class Classifier:
         loaded = [model if isinstance(model, Model) else load_model(model) for model in models]
         self.model = loaded[0] if len(loaded) == 1 else VotingModel(loaded)
         self.jobs = jobs
-        self.ranker = Ranker(self.model.paths)
+        self.ranker = self.model.task.ranker(self.model.paths, self.model.other)
 
     @property
     def labels(self) -> list[str]:
@@ -59,9 +61,11 @@ class Classifier:
     @property
     def multi_label(self) -> bool:
         """Whether the model gives a text several labels."""
-        return False
+        return self.model.task is Task.MULTI_LABEL
 
-    def predict_text(self, text: object, top_n: int = 1, min_confidence: float = 0.0) -> Ranking:
+    def predict_text(
+        self, text: object, top_n: int | None = None, min_confidence: float = 0.0
+    ) -> Ranking:
         """The likeliest labels as (label, probability), or [] for a text with no evidence.
 
         A label under `min_confidence` gives way to its nearest ancestor that reaches it, if any.
@@ -70,7 +74,7 @@ class Classifier:
         return self.ranker.top_of(self.model.probabilities_of(as_text(text)), top_n, min_confidence)
 
     def predict_texts(
-        self, texts: Iterable[object], top_n: int = 1, min_confidence: float = 0.0
+        self, texts: Iterable[object], top_n: int | None = None, min_confidence: float = 0.0
     ) -> list[Ranking]:
         """What `predict_text` gives for each text, many times faster."""
         _check_ranking(top_n, min_confidence)
@@ -92,7 +96,7 @@ class Classifier:
         top_n: int | None = None,
     ) -> Predictions:
         """The four columns that a result file adds, and with `top_n` the best labels too."""
-        _check_ranking(1 if top_n is None else top_n, min_confidence)
+        _check_ranking(top_n, min_confidence)
         rows = as_texts(texts)
 
         def finish(probabilities: Floats) -> tuple[Decisions, list[Ranking]]:
@@ -102,7 +106,7 @@ class Classifier:
         outcomes = list(self._map(rows, finish))
         blocks = [decided for decided, _ in outcomes]
         blocks = blocks or [self.ranker.decide(np.zeros((0, len(self.model.paths))), 0)]
-        decisions = Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
+        decisions = Decisions.join(blocks)
         keywords: Sequence[Sequence[str]]
         keywords = self.model.matched_keywords(rows) if with_keywords and rows else [()] * len(rows)
         predictions = self.predictions(decisions, list(map(KEYWORD_SEPARATOR.join, keywords)))
@@ -142,35 +146,52 @@ class Classifier:
         """A text result that this model labelled, with confidences and runners-up."""
         own = self.label(result.corpus.texts, with_keywords=False)
         # A label that is neither the model's nor an ancestor it backed off to came from the user.
+        tree = CategoryTree(self.model.paths)
+        pairs = list(zip(result.predicted, own.predicted, strict=True))
+        is_given = {
+            (label, best): label != best and label not in ["", *tree.lineage(best)]
+            for label, best in set(pairs)
+        }
         confidence = [
-            1.0 if label and not f"{best}/".startswith(f"{label}/") else probability
-            for label, best, probability in zip(
-                result.predicted, own.predicted, own.confidence, strict=True
-            )
+            1.0 if is_given[pair] else probability
+            for pair, probability in zip(pairs, own.confidence, strict=True)
         ]
         return replace(result, confidence=confidence, runner_up=list(own.runner_up))
 
     def predictions(self, decisions: Decisions, matched_keywords: list[str]) -> Predictions:
-        """Put names to decisions."""
+        """Convert label indices to strings."""
         from keyboost.files import Predictions
 
         return Predictions(
-            self.ranker.names[decisions.labels].tolist(),
+            decisions.predicted.tolist(),
             decisions.confidence.tolist(),
             self.ranker.names[decisions.runners_up].tolist(),
             matched_keywords,
         )
 
-    def explain(self, text: object) -> Explanation:
-        """The keywords and terms that put the best label ahead of the second best."""
+    def explain(self, text: object, label: str | None = None) -> Explanation:
+        """The keywords and terms that put the best answer ahead of the second best.
+
+        Either may be "no category", which is the empty label. A multi-label model weighs each
+        label against that; give `label` to explain another than the likeliest.
+        """
         probabilities = self.model.probabilities_of(as_text(text))
         if not probabilities.any():
             return Explanation("", 0.0, "", [])
-        label, rival = np.argsort(-probabilities, kind="stable")[:2].tolist()
-        reasons = self.model.reasons(as_text(text), label, rival)
-        reasons.sort(key=lambda reason: -abs(reason.weight))
-        names = self.ranker.labels
-        return Explanation(names[label], float(probabilities[label]), names[rival], reasons)
+        names = [*self.ranker.labels, ""]
+        chances = np.append(probabilities, self.ranker.none_probability(probabilities[None]))
+        none, order = len(names) - 1, np.argsort(-chances, kind="stable").tolist()
+        if label is None and self.multi_label:
+            label = names[int(probabilities.argmax())]
+        if label is not None:
+            check_choice("label", label, names)
+        best = order[0] if label is None else names.index(label)
+        rival = none if self.multi_label else next(own for own in order if own != best)
+        if rival == none and not self.multi_label and chances[none] < ROUNDING < none - 1:
+            rival = next(own for own in order if own not in (best, none))
+        sides = (None if side == none else side for side in (best, rival))
+        reasons = sorted(self.model.reasons(as_text(text), *sides), key=lambda r: -abs(r.weight))
+        return Explanation(names[best], float(chances[best]), names[rival], reasons)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write the model file. `force` lets it replace a file that is not a keyboost model."""
@@ -201,8 +222,9 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _check_ranking(top_n: int, min_confidence: float) -> None:
-    check_whole("top_n", top_n, least=1)
+def _check_ranking(top_n: int | None, min_confidence: float) -> None:
+    if top_n is not None:
+        check_whole("top_n", top_n, least=1)
     check_probability("min_confidence", min_confidence)
 
 

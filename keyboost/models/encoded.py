@@ -8,15 +8,14 @@ import numpy as np
 
 from keyboost.base.arrays import Floats
 from keyboost.base.errors import KeyboostError
-from keyboost.bayes.problem import Fold, Parameters, Problem
+from keyboost.bayes.problem import Fold, Problem
 from keyboost.bayes.scoring import normalise
 from keyboost.bayes.seeds import seed_nearest
 from keyboost.categories.rules import Rules
 from keyboost.models.bayes_model import BayesModel
-from keyboost.models.features import Featurizer
+from keyboost.models.features import Reading
 from keyboost.models.model import Reason
 from keyboost.settings import Options
-from keyboost.text.vocabulary import Vocabulary
 from keyboost.vectors.encoder import Encoder
 
 # Two embeddings of one text by one encoder are at least this alike, on any two devices.
@@ -24,14 +23,14 @@ SAME_ENCODER = 0.999
 
 
 def add_vectors(
-    problem: Problem, texts: list[list[str]], rules: Rules, options: Options
+    problem: Problem, texts: list[str], rules: Rules, options: Options
 ) -> tuple[Encoder, Problem]:
     """Embed the texts of each fold, and the keywords."""
     encoder = Encoder(str(options.encoder), options.device)
     keywords = [rule.keyword.text for rule in rules.rules]
-    everything = [text for part in (*texts, keywords) for text in part]
+    everything = [*texts, *keywords]
     vectors = _without_blanks(encoder.embed_cached(everything, options.progress), everything)
-    *by_fold, keyword_vectors = np.split(vectors, np.cumsum([len(part) for part in texts]))
+    by_fold, keyword_vectors = problem.split(vectors[: len(texts)]), vectors[len(texts) :]
     folds = [fold._replace(vectors=own) for fold, own in zip(problem.folds, by_fold, strict=True)]
     shares = normalise(problem.rules.votes.T)  # (labels, rules)
     centre = keyword_vectors.sum(axis=0) / max(len(keywords), 1)
@@ -42,48 +41,43 @@ def add_vectors(
 class EncodedModel(BayesModel):
     kind = "encoded"
     gains_from_threads = False
+    encoder: Encoder
 
-    def __init__(
-        self,
-        featurizer: Featurizer,
-        vocabulary: Vocabulary,
-        parameters: Parameters,
-        encoder: Encoder,
-    ) -> None:
-        super().__init__(featurizer, vocabulary, parameters)
-        self.encoder = encoder
-
-    def to_fold(self, texts: Sequence[str]) -> Fold:
+    def to_fold(self, texts: Sequence[str], reading: Reading | None = None) -> Fold:
         vectors = _without_blanks(self.encoder.embed(texts), texts)
-        return super().to_fold(texts)._replace(vectors=vectors)
+        return super().to_fold(texts, reading)._replace(vectors=vectors)
 
     def probabilities_of(self, text: str) -> Floats:
         row: Floats = self.probabilities([text])[0]
         return row
 
-    def reasons(self, text: str, label: int, rival: int) -> list[Reason]:
-        """The embedding's reason is what the others leave of the label's lead."""
-        reasons = [
-            reason for reason in super().reasons(text, label, rival) if reason.kind != "prior"
+    def reasons(self, text: str, label: int | None, rival: int | None) -> list[Reason]:
+        """The embedding's reason includes the prior, which is folded into its bias."""
+        reasons = [own for own in super().reasons(text, label, rival) if own.kind != "prior"]
+        [parameters], fold = self.parameters, self.to_fold([text])
+        assert parameters and fold.vectors is not None
+        scores = self.text_scores(fold, parameters)[0]
+        rest = fold.vectors[0] @ np.asarray(parameters.vector_scores) + parameters.prior_scores
+        return [
+            *reasons,
+            Reason("encoder", "the whole text", self.lead(rest, label, rival, scores)),
         ]
-        scores = self.scores(self.to_fold([text]))[0]
-        rest = float(scores[label] - scores[rival]) - sum(reason.weight for reason in reasons)
-        return (
-            [*reasons, Reason("encoder", "the whole text", rest)] if np.isfinite(rest) else reasons
-        )
 
     def to_data(self) -> dict[str, Any]:
         return {**super().to_data(), "encoder": self.encoder.name, "probe": self.encoder.probe}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "EncodedModel":
-        plain, encoder, probe = BayesModel.from_data(data), Encoder(data["encoder"]), data["probe"]
+        encoder, probe = Encoder(data["encoder"]), data["probe"]
         if probe.shape != encoder.probe.shape or probe @ encoder.probe < SAME_ENCODER:
             raise KeyboostError(
                 f"the encoder {encoder.name!r} has changed since the model was trained; "
                 "restore it, or train again"
             )
-        return cls(plain.featurizer, plain.vocabulary, plain.parameters, encoder)
+        model = super().from_data(data)
+        assert isinstance(model, EncodedModel)
+        model.encoder = encoder
+        return model
 
 
 def _without_blanks(vectors: Floats, texts: Sequence[str]) -> Floats:

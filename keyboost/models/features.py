@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keyboost.base.arrays import Sparse, widen
+from keyboost.base.arrays import Bools, Sparse, widen
 from keyboost.bayes.keywords import RuleTable
 from keyboost.bayes.problem import Fold
 from keyboost.bayes.scoring import damp_rows
@@ -21,6 +21,9 @@ from keyboost.text.counting import NormalisedRows, TermCounts, count_terms, norm
 from keyboost.text.normalising import ROW_END
 from keyboost.text.tokens import Tokenizer
 from keyboost.text.vocabulary import Vocabulary
+
+# What one word of a longer keyword counts for, beside a whole keyword.
+STAND_IN_TRUST = 0.5
 
 
 class Reading(NamedTuple):
@@ -44,7 +47,13 @@ class Featurizer:
         for number, rule in enumerate(self.rules.rules):
             targets[number, rule.labels] = True
         is_veto = np.array([rule.keyword.veto for rule in self.rules.rules], bool)
-        self.rule_table = RuleTable(targets, is_veto)
+        stands_in = [rule.keyword.stands_in for rule in self.rules.rules]
+        self.rule_table = RuleTable(targets, is_veto, np.where(stands_in, STAND_IN_TRUST, 1.0))
+
+    def with_keywords(self, taxonomy: Taxonomy) -> "Featurizer":
+        """The same featurizer for other keywords."""
+        decides = self.rules.first_match_decides
+        return Featurizer(taxonomy, self.tokenizer.settings, decides, self.damp_counts)
 
     def read(self, texts: Sequence[str], count: bool = True) -> Reading:
         """Match keywords and, unless only they are needed, count terms."""
@@ -63,7 +72,7 @@ class Featurizer:
         return Reading(term_counts, hits, np.array(names, object)[rows])
 
     def to_fold(self, reading: Reading, vocabulary: Vocabulary) -> tuple[Fold, float]:
-        """Use up `reading`. Returns its fold, and the sum of its texts' damped lengths."""
+        """Returns the fold and the sum of its damped lengths. Modifies `reading` in place."""
         terms, values = vocabulary.select(reading.term_counts, copy=False)
         length = float(damp_rows(values).sum()) if self.damp_counts else len(values.indptr) - 1
         return Fold(terms, values, reading.hits), length
@@ -72,4 +81,12 @@ class Featurizer:
         """Shape (terms, rules): the known terms in each keyword itself."""
         texts = [rule.keyword.text for rule in self.rules.rules]
         terms, counts = vocabulary.select(count_terms(normalise_batches(texts), self.tokenizer))
-        return widen(terms, counts[: len(texts)], len(vocabulary)).T  # No text reads as one.
+        return widen(terms, counts[: len(texts)], len(vocabulary)).T
+
+    def revealing_terms(self, vocabulary: Vocabulary) -> Bools:
+        """Shape (terms,): which terms are part of a keyword, or hold one."""
+        holding = self.read(vocabulary.terms, count=False).hits[: len(vocabulary)]
+        is_revealing: Bools = (
+            self.keyword_terms(vocabulary) + holding
+        ) @ ~self.rule_table.is_veto > 0
+        return is_revealing

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from keyboost.base.arrays import Floats
 from keyboost.base.errors import KeyboostError
 from keyboost.categories.tree import CategoryPath
+from keyboost.models.tasks import Task
 
 KEYWORD_SEPARATOR = "|"  # between the matched keywords of a result's row
 
@@ -30,11 +31,14 @@ class Model(ABC):
     gains_from_threads = True
 
     paths: list[CategoryPath]  # one for each label, sorted
+    task = Task.SINGLE_LABEL
+    other: str | None = None  # the label, if any, of the texts of no category
     notices: Sequence[Notice] = ()
 
     @abstractmethod
     def probabilities(self, texts: Sequence[str]) -> Floats:
-        """Shape (texts, labels). A text with no evidence gets a row of zeros.
+        """Shape (texts, labels). A text with no evidence gets a row of zeros. `task` says what
+        the other rows sum to.
 
         It is given one or more texts, a bounded block at a time, maybe from several threads.
         """
@@ -47,7 +51,8 @@ class Model(ABC):
     def matched_keywords(self, texts: Sequence[str]) -> list[list[str]]:
         return [[] for _ in texts]
 
-    def reasons(self, text: str, label: int, rival: int) -> list[Reason]:
+    def reasons(self, text: str, label: int | None, rival: int | None) -> list[Reason]:
+        """What puts `label` ahead of `rival`. None stands for no category."""
         raise KeyboostError(
             f"a {self.kind} model cannot explain its labels; "
             "use a single model from keyboost train, or from refine --using linear"

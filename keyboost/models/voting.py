@@ -17,7 +17,11 @@ class VotingModel(Model):
 
     def __init__(self, voters: Sequence[Model]) -> None:
         self.voters = voters
-        self.paths = voters[0].paths
+        self.paths, self.task, self.other = voters[0].paths, voters[0].task, voters[0].other
+        if any(voter.task is not self.task for voter in voters):
+            raise KeyboostError(
+                "only some of the models are multi-label; models that vote together need one task"
+            )
         self.gains_from_threads = all(voter.gains_from_threads for voter in voters)
         self._columns = []
         labels = [label_of(path) for path in self.paths]
@@ -32,10 +36,12 @@ class VotingModel(Model):
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
         """A model with no evidence for a text abstains."""
-        total = np.zeros((len(texts), len(self.paths)))
+        total, n_voting = np.zeros((len(texts), len(self.paths))), np.zeros((len(texts), 1))
         for voter, columns in zip(self.voters, self._columns, strict=True):
-            total += voter.probabilities(texts)[:, columns]
-        mean: Floats = total / np.maximum(total.sum(axis=1, keepdims=True).round(), 1)
+            probabilities = voter.probabilities(texts)
+            total += probabilities[:, columns]
+            n_voting += probabilities.any(axis=1, keepdims=True)
+        mean: Floats = total / np.maximum(n_voting, 1)
         return mean
 
     def matched_keywords(self, texts: Sequence[str]) -> list[list[str]]:

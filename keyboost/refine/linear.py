@@ -44,7 +44,7 @@ class LinearModel(Model):
         scores = Scorer([self.weights], [self.bias]).scores(rows)
         return softmax(scores) * self.tfidf.has_evidence(rows)[:, np.newaxis]
 
-    def reasons(self, text: str, label: int, rival: int) -> list[Reason]:
+    def reasons(self, text: str, label: int | None, rival: int | None) -> list[Reason]:
         row = self.tfidf.transform([text])
         leads = row.data * (self.weights[row.indices, label] - self.weights[row.indices, rival])
         names = self.tfidf.terms.terms + self.tfidf.pairs.terms

@@ -84,7 +84,7 @@ def refine_options(settings: dict[str, Any], teacher: Model | None = None) -> Re
     options = RefineOptions(**{name: settings[name] for name in settings.keys() - changes.keys()})
     check_used(changes, options.using)
     inherited = teacher.to_data().get("text") if teacher and "text" not in settings else None
-    text = TextSettings.from_data(inherited) if inherited else options.text
+    text = TextSettings.from_data({**inherited, "legacy": False}) if inherited else options.text
     changed = text_settings(Options(**changes))
     fields = {TEXT_OPTIONS[name]: getattr(changed, TEXT_OPTIONS[name]) for name in changes}
     return replace(options, text=replace(text, **fields))

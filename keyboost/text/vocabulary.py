@@ -7,8 +7,9 @@ from itertools import count
 import numpy as np
 import scipy
 
-from keyboost.base.arrays import Ints, Sparse
+from keyboost.base.arrays import Bools, Ints, Sparse
 from keyboost.text.counting import TermCounts
+from keyboost.text.normalising import UNSPACED_RANGES, to_codes
 from keyboost.text.words import merge_words, number_words
 
 
@@ -52,6 +53,20 @@ class Vocabulary:
     @cached_property
     def column_of(self) -> dict[str, int]:
         return dict(zip(self.terms, count()))
+
+    @cached_property
+    def is_chinese(self) -> Bools:
+        """Shape (terms,): which terms are in Chinese characters or kana."""
+        codes = to_codes(" " + self._spelled)
+        firsts = codes[1:][codes[:-1] == ord(" ")]
+        is_chinese: Bools = (
+            np.searchsorted(
+                np.ravel(UNSPACED_RANGES) + [0, 1] * len(UNSPACED_RANGES), firsts, "right"
+            )
+            % 2
+            == 1
+        )
+        return is_chinese
 
     def select(self, part: TermCounts, copy: bool = True) -> tuple[Ints, Sparse]:
         """The columns of the known terms of `part`, and its counts of those terms alone.

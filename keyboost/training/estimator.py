@@ -38,6 +38,8 @@ class KeywordClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         min_token_length: int = 1,
         shrinkage: bool = True,
         leaves_only: bool = False,
+        multi_label: bool = False,
+        label_all: bool = False,
         other: str | None = None,
         labels: LabelSource | None = None,
         encoder: StrPath | None = None,
@@ -72,10 +74,10 @@ class KeywordClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.classifier_.predict_proba(X)[:, self._columns]
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write the model file that `Classifier` and `keyboost predict` open."""
         check_is_fitted(self)
-        self.classifier_.save(path)
+        self.classifier_.save(path, force=force)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from keyboost.base.arrays import Bools
 from keyboost.base.checks import as_text
 from keyboost.base.errors import KeyboostError
-from keyboost.bayes.problem import Given
+from keyboost.bayes.problem import NONE, Given
+from keyboost.categories.labels import split_labels
 from keyboost.categories.sheets import Entry, read_sheet, resolve_label, text_key
 from keyboost.settings import Options
 
@@ -26,9 +28,13 @@ class GivenLabels:
                 "of some rows whose purpose is not 'audit'"
             )
         number_of = {label: number for number, label in enumerate(labels)}
-        typed = dict.fromkeys(entry.label for entry in entries)
-        meant = {label: number_of[resolve_label(label, number_of)] for label in typed}
-        self._label_of = {text_key(entry.text): meant[entry.label] for entry in entries}
+        if options.other is not None:
+            number_of[options.other] = NONE
+        meant = {
+            cell: _numbers(cell, number_of, options.multi_label)
+            for cell in dict.fromkeys(entry.label for entry in entries)
+        }
+        self._labels_of = {text_key(entry.text): meant[entry.label] for entry in entries}
         self._entry_of = {text_key(entry.text): entry for entry in entries}
 
     def missing_from(self, corpus: Sequence[str]) -> list[str]:
@@ -45,11 +51,32 @@ class GivenLabels:
             )
         return [entry.text for entry in missing]
 
+    def covers(self, texts: Sequence[str]) -> Bools | None:
+        """Which of the texts have a label, or None if the user gave none."""
+        if not self._labels_of:
+            return None
+        return np.fromiter(
+            map(self._labels_of.__contains__, map(text_key, texts)), bool, len(texts)
+        )
+
     def among(self, texts: Sequence[str]) -> Given:
-        if not self._label_of:
+        """The labels of those of the texts that have any."""
+        if not self._labels_of:
             return Given()
-        labels = np.array([self._label_of.get(text_key(text), -1) for text in texts], np.intp)
-        return Given(np.flatnonzero(labels >= 0), labels[labels >= 0])
+        by_text = (self._labels_of.get(text_key(text), ()) for text in texts)
+        pairs = [(row, label) for row, labels in enumerate(by_text) for label in labels]
+        return Given(*np.array(pairs, np.intp).reshape(-1, 2).T)
+
+
+def _numbers(cell: str, number_of: dict[str, int], multi_label: bool) -> list[int]:
+    """The labels that a cell names, or NONE alone."""
+    named = {number_of[resolve_label(name, number_of)] for name in split_labels(cell, number_of)}
+    numbers = sorted(named - {NONE})
+    if len(numbers) > 1 and not multi_label:
+        raise KeyboostError(
+            f"the label {cell!r} names several categories; keep one, or give --multi-label"
+        )
+    return numbers or [NONE]
 
 
 def _entries(options: Options) -> list[Entry]:

@@ -155,7 +155,8 @@ spellings = (
     .filter(bool)
 )
 keyword_lists = st.lists(
-    st.builds(Keyword, spellings, st.booleans(), st.booleans(), st.just(False)), unique=True
+    st.builds(Keyword, spellings, st.booleans(), st.booleans(), st.just(False), st.just(False)),
+    unique=True,
 )
 paths = st.lists(spellings, min_size=1, max_size=3).map(tuple)
 

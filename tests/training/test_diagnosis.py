@@ -13,8 +13,8 @@ def rows(*counts):
 
 
 def test_growth_is_judged_against_the_usual():
-    before, after = np.array([10.0, 50, 70, 70]), rows(120, 20, 130, 130)  # twice as many in all
-    found = suspicions(RANKER, before, Decisions(after, np.ones(400), (after + 1) % 4))
+    before, after = np.array([10.0, 50, 70, 70, 200]), rows(120, 20, 130, 130)  # twice as many
+    found = suspicions(RANKER, before, Decisions(after, np.ones(400), (after + 1) % 4, None))
     assert found == [Suspicion("swelled", ("a",), 6), Suspicion("shrank", ("b",), 0.2)]
 
 
@@ -22,7 +22,7 @@ def test_a_pair_is_confused_where_it_shares_unsure_rows():
     labels = rows(100, 100, 100, 100)
     confidence = np.ones(400)
     confidence[75:125] = confidence[295:305] = 0.5
-    found = suspicions(RANKER, np.full(4, 50.0), Decisions(labels, confidence, labels ^ 1))
+    found = suspicions(RANKER, np.full(5, 50.0), Decisions(labels, confidence, labels ^ 1, None))
     assert found == [Suspicion("confused", ("a", "b"), 0.25)]
 
 

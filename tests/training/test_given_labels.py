@@ -116,9 +116,9 @@ def test_without_offsets_the_correction_is_logistic_regression_on_tf_idf(monkeyp
     rng = np.random.default_rng(0)
     counts, labels = rng.poisson(0.5, (40, 12)).astype("f4"), rng.integers(3, size=40)
     fold = Fold(np.arange(12), csr_array(counts), None, Given(np.arange(40), labels))
-    rules = RuleTable(np.zeros((0, 3), bool), np.zeros(0, bool))
+    rules = RuleTable(np.zeros((0, 3), bool), np.zeros(0, bool), np.zeros(0))
     ours = correction.Correction(Problem([fold], 12, np.zeros((0, 3), int), rules, None))
-    ours.fit({0: np.zeros((40, 3))})
+    ours.fit([np.zeros((40, 3))])
 
     tf_idf = counts * np.log(41 / (1 + (counts > 0).sum(axis=0)))
     tf_idf *= np.sqrt(correction.TERM_VARIANCE / (tf_idf**2).sum(axis=1).mean())

@@ -67,7 +67,7 @@ def test_a_parent_with_keywords_is_a_label_unless_leaves_only(sample, leaves_onl
     assert ("体育" in labels_from(taxonomy, sample.texts)) != leaves_only
 
 
-@pytest.mark.parametrize("keywords", ["", "没有这个词"], ids=["none", "never matching"])
+@pytest.mark.parametrize("keywords", ["", "鹦鹉"], ids=["none", "never matching"])
 def test_a_category_without_matches_is_named_and_training_goes_on(sample, caplog, keywords):
     lines = f"{sample.keywords.read_text('utf-8')}生活/宠物###{keywords}"
     labels = labels_from(parse_taxonomy(lines), sample.texts)
@@ -94,13 +94,13 @@ def test_odd_cells_get_no_label_and_shift_no_row(sample, sample_labels):
         (KEYWORDS, ["nothing here"], {}, "no keyword occurs"),
         (KEYWORDS, ["loan"], {}, "no keyword occurs"),
         (KEYWORDS, [], {}, "no rows"),
-        ({"sport": ["goal"]}, ["goal"], {}, "at least two"),
-        ({}, ["goal"], {}, "at least two"),
+        ({"sport": ["goal"]}, ["goal"], {"label_all": True}, "at least two"),
+        ({}, ["goal"], {}, "no category"),
         ({"sport": "goal", "money": "bank"}, ["goal"], {}, "expected a list"),
         (KEYWORDS, "goal", {}, "expected a list"),
         (KEYWORDS, pd.DataFrame({"text": ["goal"]}), {}, "one column"),
         (KEYWORDS, [["goal"]], {}, "expected a string"),
-        (["goal"], KEYWORDS, {}, "keywords is of type list"),
+        (["goal"], KEYWORDS, {}, "texts is of type dict"),
         (KEYWORDS, ["goal"], {"iters": -1}, "ITERS is -1"),
         (KEYWORDS, ["goal"], {"iters": 2.5}, "ITERS is 2.5"),
         (KEYWORDS, ["goal"], {"method": "best"}, "default, classic"),

@@ -1,0 +1,97 @@
+"""The label of every training text: the saved model's, unless the user gave one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keyboost.base.arrays import Bools, Floats, Ints
+from keyboost.base.progress import track
+from keyboost.base.threads import map_threads
+from keyboost.bayes.problem import NONE, Given
+from keyboost.models.bayes_model import PLACEHOLDER_FACTOR, BayesModel
+from keyboost.models.ranking import Decisions, Ranker
+from keyboost.settings import Options
+from keyboost.text.fingerprints import fingerprints
+from keyboost.training.fitting import Part
+from keyboost.training.folds import MANY_COPIES
+from keyboost.training.preparing import Prepared
+
+# A much repeated text without a keyword is a placeholder, unless it has this many known terms and
+# the other texts make its label this likely.
+FEWEST_TERMS, LEAST_PROBABILITY = 4, 0.85
+# What is left of the probabilities of a text that the user says is of no category.
+GIVEN_NONE_FACTOR = 1e-9
+# The work of one thread at a time on the texts that were not learnt from.
+BLOCK_TEXTS, BLOCK_CELLS = 20_000, 2_000_000
+
+
+def label_corpus(
+    model: BayesModel,
+    ranker: Ranker,
+    texts: Sequence[str],
+    corpus: Prepared,
+    parts: list[Part],
+    options: Options,
+) -> tuple[Decisions, NDArray[np.object_]]:
+    """The decision and the matched keywords of each row. It gives `model` its placeholders."""
+    is_repeated = (corpus.copies() >= MANY_COPIES) & options.chosen_method().background
+
+    def label_part(k: int) -> tuple[Decisions, Ints, Ints]:
+        fold, numbers, scores = parts[k]
+        parts[k] = parts[k]._replace(held_out=None)  # Its memory is needed.
+        probabilities = model.fold_probabilities(fold)
+        held_out = (
+            probabilities.copy() if scores is None else model.fold_probabilities(fold, scores)
+        )
+        is_placeholder = is_repeated[numbers] & _says_little(parts[k], held_out)
+        for own in (probabilities, held_out):
+            own[is_placeholder] *= PLACEHOLDER_FACTOR
+            _impose(fold.given, own)
+        probabilities, held_out = map(model.with_other, (probabilities, held_out))
+        decisions = ranker.decide(probabilities, options.min_confidence, held_out)
+        return decisions, numbers, numbers[is_placeholder]
+
+    outcomes = map_threads(label_part, range(len(parts)), options.jobs)
+    by_part, numbers, placeholders = zip(*outcomes, strict=True)
+    model.placeholders = np.sort(
+        fingerprints([corpus.texts[n] for n in np.concatenate(placeholders)])
+    )
+    order = np.argsort(np.concatenate(numbers))
+    decisions = [Decisions._make(column[order] for column in Decisions.join(list(by_part)))]
+    matched = [corpus.matched_keywords]
+
+    def label_block(start: int) -> tuple[Decisions, NDArray[np.object_]]:
+        block = [texts[row] for row in corpus.rest[start : start + step].tolist()]
+        reading = model.featurizer.read(block)
+        probabilities = model.fold_probabilities(model.to_fold(block, reading))
+        decided = ranker.decide(model.with_other(probabilities), options.min_confidence)
+        return decided, reading.matched_keywords
+
+    step = min(BLOCK_TEXTS, BLOCK_CELLS // len(model.paths))
+    starts = range(0, len(corpus.rest), step)
+    blocks = map_threads(label_block, starts, options.jobs if model.gains_from_threads else 1)
+    for decided, keywords in track(
+        blocks, "Labelling", len(starts), options.progress and bool(starts)
+    ):
+        decisions.append(decided)
+        matched.append(keywords)
+    by_row = Decisions._make(column[corpus.positions] for column in Decisions.join(decisions))
+    return by_row, np.concatenate(matched)[corpus.positions]
+
+
+def _says_little(part: Part, probabilities: Floats) -> Bools:
+    """Which texts would get a label, though they hold no real evidence for one."""
+    best, n_terms = probabilities.max(axis=1), np.diff(part.fold.values.indptr)
+    says_little: Bools = (best > 0) & ((best < LEAST_PROBABILITY) | (n_terms < FEWEST_TERMS))
+    says_little &= np.diff(part.fold.hits.indptr) == 0
+    says_little[part.fold.given.rows] = False
+    return says_little
+
+
+def _impose(given: Given, probabilities: Floats) -> None:
+    """Make the user's labels certain, in place. A text of no category keeps its nearest label."""
+    of_none = given.rows[given.labels == NONE]
+    nearest = (probabilities[of_none] + GIVEN_NONE_FACTOR) * GIVEN_NONE_FACTOR
+    given.impose(probabilities, probabilities.shape[1])
+    probabilities[of_none] = nearest
