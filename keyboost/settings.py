@@ -133,7 +133,37 @@ METHODS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The options of a training run, as docs/commands.md lists them. None: the method decides."""
+    """The keyword arguments that `train`, `train_files` and `KeywordClassifier` share.
+
+    Options:
+        iters: The number of rounds of EM. With 0, only texts with a keyword get a label.
+        method: "default", or "classic" for the textbook form of the algorithm.
+        features: "words", "characters" or "both". None means "both", or "words" for "classic".
+        segmentation: How Chinese is cut into words: "fine" or "coarse".
+        segmenter: "rjieba", "jieba", or "whitespace" for Chinese that is already cut into words.
+        user_dict: A file of extra Chinese words for the segmenter, in jieba's format.
+        stop_words: A file of words to ignore, one on each line.
+        min_df: Ignore terms that occur in fewer texts than this, or under 1, in a smaller share of
+            them. None means 2, or 0.00001 for "classic".
+        max_df: Ignore terms that occur in more texts than this, or up to 1, in a larger share of
+            them. None means 0.8.
+        min_token_length: Ignore words with fewer characters than this.
+        shrinkage: Whether a category borrows word statistics from its ancestors in the tree.
+        leaves_only: Whether only the leaves of the tree are labels. A parent's keywords then mean
+            "some leaf under it".
+        multi_label: Whether a text gets every label that applies, instead of at most one.
+        label_all: Whether texts of no category get their nearest category, instead of no label.
+        other: A label for the texts of no category. None leaves their label empty.
+        labels: Your own labels to learn from: the path of a review sheet, a list of such paths, or
+            a dict from text to label.
+        encoder: The name or folder of a sentence encoder to add. It needs the extra "neural".
+        device: Where the encoder runs, such as "cpu" or "cuda". None means a GPU if there is one.
+        min_confidence: Replace a label under this probability by its nearest ancestor that reaches
+            it, or else by no label. It is not stored in the model.
+        jobs: The number of threads, which does not affect the result. None means the number of
+            cores up to 4, and -1 all of them.
+        progress: Whether to show progress bars on standard error.
+    """
 
     iters: int = DEFAULT_ITERS
     method: str | Method = "default"

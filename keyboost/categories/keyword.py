@@ -43,7 +43,7 @@ class Keyword(NamedTuple):
         """Read one keyword as a keyword file has it.
 
         >>> Keyword.parse('!"econom* polic*"')
-        Keyword(text='econom* polic', prefix=True, veto=True, wildcards=True)
+        Keyword(text='econom* polic', prefix=True, veto=True, wildcards=True, stands_in=False)
         """
         parts = KEYWORD.fullmatch(tidy(typed))
         assert parts  # The pattern fits any one line.

@@ -61,7 +61,8 @@ def stem(word: str) -> str:
 class Tokenizer:
     """Splits normalised text into terms, as `settings` say.
 
-    >>> Tokenizer(TextSettings()).terms("cats 足球")
+    >>> from keyboost.text.normalising import normalise_text
+    >>> Tokenizer(TextSettings()).terms(normalise_text("cats 足球"))
     ['cats', 'cat*', '足球', '足', '球']
     """
 

@@ -1,6 +1,7 @@
 """keyboost as a scikit-learn estimator on raw texts."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from keyboost.base.arrays import Floats
+from keyboost.base.signatures import init_signature_of
 from keyboost.categories.taxonomy import KeywordSource
 from keyboost.files import StrPath
-from keyboost.settings import DEFAULT_ITERS, LabelSource
+from keyboost.settings import Options
 from keyboost.training.pipeline import train
+
+
+@dataclass(frozen=True)
+class _Parameters(Options):
+    keywords: KeywordSource
 
 
 class KeywordClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -22,33 +29,16 @@ class KeywordClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     labels, `labels_` the label of each training text, and `classifier_` the `Classifier`.
     """
 
-    def __init__(
-        self,
-        keywords: KeywordSource,
-        *,
-        iters: int = DEFAULT_ITERS,
-        method: str = "default",
-        features: str | None = None,
-        segmentation: str = "fine",
-        segmenter: str = "rjieba",
-        user_dict: StrPath | None = None,
-        stop_words: StrPath | None = None,
-        min_df: float | None = None,
-        max_df: float | None = None,
-        min_token_length: int = 1,
-        shrinkage: bool = True,
-        leaves_only: bool = False,
-        multi_label: bool = False,
-        label_all: bool = False,
-        other: str | None = None,
-        labels: LabelSource | None = None,
-        encoder: StrPath | None = None,
-        device: str | None = None,
-        min_confidence: float = 0.0,
-        jobs: int | None = None,
-    ) -> None:
-        # scikit-learn reads the parameters off the signature, and wants each stored as it came.
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+    @init_signature_of(_Parameters)
+    def __init__(self, keywords: KeywordSource, **settings: Any) -> None:
+        """The other keyword arguments are the fields of `keyboost.settings.Options`.
+
+        Args:
+            keywords: The path of a keyword file, or a dict from each category to its keywords.
+        """
+        # scikit-learn wants each parameter stored as it came, and checked only by `fit`.
+        defaults = {field.name: field.default for field in fields(Options)}
+        self.__dict__.update(defaults, keywords=keywords, **settings)
 
     def fit(self, X: Iterable[object], y: object = None) -> "KeywordClassifier":  # noqa: N803
         """`y` is ignored, so that scoring against it stays honest; `labels` is for training."""
@@ -66,7 +56,9 @@ class KeywordClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Iterable[object]) -> NDArray[Any]:  # noqa: N803
         """One label for each text, and "" for a text with no evidence."""
         check_is_fitted(self)
-        predictions = self.classifier_.label(X, self.min_confidence, with_keywords=False)
+        predictions = self.classifier_.label(
+            X, self.get_params()["min_confidence"], with_keywords=False
+        )
         return np.array(predictions.predicted, dtype=object)
 
     def predict_proba(self, X: Iterable[object]) -> Floats:  # noqa: N803

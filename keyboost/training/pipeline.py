@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from keyboost.base.arrays import Floats
 from keyboost.base.checks import as_texts
+from keyboost.base.signatures import signature_of
 from keyboost.categories.taxonomy import KeywordSource
 from keyboost.files import Predictions, ReadOptions
 from keyboost.files.options import DEFAULT_OPTIONS
@@ -52,8 +53,27 @@ class Training:
         return f"<Training: {labelled:,} of {texts:,} texts labelled, {labels:,} categories>"
 
 
+@dataclass(frozen=True)
+class _TrainArguments(Options):
+    keywords: KeywordSource
+    texts: Iterable[object]
+
+
+@signature_of(_TrainArguments)
 def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> Training:
-    """Label `texts` from a keyword file or dict. `settings` are the fields of `Options`."""
+    """Learn the categories from their keywords, and label every text.
+
+    The other keyword arguments are the fields of `keyboost.settings.Options`.
+
+    Args:
+        keywords: The path of a keyword file, or a dict from each category to its keywords.
+        texts: A list of strings, or one column of a table. None and NaN count as empty texts.
+
+    >>> keywords = {"sport": ["goal"], "money": ["bank"]}
+    >>> texts = ["a late goal", "the bank fell", None]
+    >>> train(keywords, texts, iters=0).predictions().predicted
+    ['sport', 'money', '']
+    """
     return train_with(keywords, as_texts(texts), Options(**settings))
 
 

@@ -1,10 +1,11 @@
 """Training that reads its corpus from a file and writes its result and model to files."""
 
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from keyboost import files
+from keyboost.base.signatures import signature_of
 from keyboost.categories.taxonomy import load_taxonomy
 from keyboost.categories.tree import label_of
 from keyboost.files import ReadOptions, StrPath
@@ -13,6 +14,19 @@ from keyboost.settings import DEFAULT_ITERS, Options
 from keyboost.training.pipeline import Training, train
 
 
+@dataclass(frozen=True)
+class _TrainFilesArguments(Options):
+    keywords: StrPath
+    corpus: StrPath
+    result: StrPath
+    model: StrPath | None = None
+    max_iters: int = DEFAULT_ITERS
+    _: KW_ONLY
+    reading: ReadOptions | None = None
+    force: bool = False
+
+
+@signature_of(_TrainFilesArguments)
 def train_files(
     keywords: StrPath,
     corpus: StrPath,
@@ -26,15 +40,16 @@ def train_files(
 ) -> Training:
     """Train on a corpus file, and write its labels and the model.
 
+    The other keyword arguments are the fields of `keyboost.settings.Options`.
+
     Args:
         keywords: The keyword file.
         corpus: A file in any supported format, a folder of .txt files, or "-" for standard input.
         result: Where to write the labelled corpus. Its extension chooses the format.
         model: Where to save the model, or None not to save it.
-        max_iters: The number of rounds of EM.
+        max_iters: The number of rounds of EM, unless `iters` is given.
         reading: The corpus's text and gold columns and its encoding, where they are not obvious.
         force: Whether an output may replace a file that keyboost did not write or that was edited.
-        **settings: The keyword arguments of `train`.
 
     >>> from pathlib import Path
     >>> from tempfile import TemporaryDirectory

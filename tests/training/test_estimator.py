@@ -18,7 +18,7 @@ from keyboost.settings import Options
 def test_it_has_every_option_with_its_default():
     parameters = inspect.signature(KeywordClassifier).parameters
     ours = {name: own.default for name, own in parameters.items() if name != "keywords"}
-    assert ours == {own.name: own.default for own in fields(Options) if own.name != "progress"}
+    assert ours == {own.name: own.default for own in fields(Options)}
 
 
 def test_it_gives_the_labels_of_training_whatever_y_says(sample, sample_labels):
