@@ -14,6 +14,8 @@ WORDS_SHOWN = 8
 LEAST_TEXTS = 2  # A word in one text says little about a group.
 # A word must be this many times as common inside the group as outside it.
 LEAST_RATIO = 3
+# scikit-learn's list of English stop words lacks these.
+MORE_STOP_WORDS = frozenset({"did", "does", "doing", "got", "having", "just", "shall", "theirs"})
 
 
 def characteristic_words(
@@ -42,7 +44,7 @@ def characteristic_words(
         fits = is_readable[terms] & (inside >= LEAST_TEXTS) & (ratio >= LEAST_RATIO)
         best: list[str] = []
         for term in terms[fits][np.argsort(-(inside * np.log(ratio))[fits], kind="stable")]:
-            if not is_near_copy(words[term], best):
+            if words[term] not in MORE_STOP_WORDS and not is_near_copy(words[term], best):
                 best.append(words[term])
             if len(best) == WORDS_SHOWN:
                 break

@@ -122,13 +122,13 @@ def test_each_category_gets_its_own_words_keywords_and_examples(sample):
 
 
 def test_words_are_whole_and_any_form_of_a_keyword_is_marked():
-    texts = ["we don't know why it's delayed http://t.co/x", "a NBA game"] * 10
+    texts = ["we just don't know why it's delayed http://t.co/x", "a NBA game"] * 10
     keywords = {"late": ["delay*"], "sport": ["ＮＢＡ"]}
     model = keyboost.train(keywords, texts, iters=0).classifier
     view = survey(build_report(result_of(texts, ["late", "sport"] * 10), model=model))
     words = {word: is_keyword for top in view.tree for word, is_keyword in top.words.items()}
     assert {word for word in words if words[word]} == {"delayed", "nba"}
-    assert not {"we", "why", "t", "s", "it", "http", "co"} & set(words)
+    assert not {"we", "just", "why", "t", "s", "it", "http", "co"} & set(words)
 
 
 def test_rows_of_no_category_get_their_topics():
