@@ -83,8 +83,16 @@ class LabelReader:
             check_whole("level", level, least=1)
         self.level, self.other = level, other
         self.tree = CategoryTree(paths)
-        labels = {label for cell in set(predicted) for label in self._split_predicted(cell)}
-        self.tree = self.tree.including(sorted(labels))
+        sets = list(map(self._split_predicted, set(predicted)))
+        self.tree = self.tree.including(sorted(set[str]().union(*sets)))
+        # A multi-label result may list a parent beside its child. Gold labels then imply it too.
+        self._implied = {
+            parent
+            for labels in sets
+            for label in labels
+            for parent in self.tree.lineage(label)[:-1]
+            if parent in labels
+        }
 
     def read_predicted(self, cells: Sequence[str]) -> list[LabelSet]:
         return _map_distinct(lambda cell: self.as_set(self._split_predicted(cell)), cells)
@@ -111,7 +119,12 @@ class LabelReader:
         return () if self.other is None else (self.other,)
 
     def as_set(self, labels: Iterable[str]) -> LabelSet:
-        return tuple(sorted({self.tree.at_level(label, self.level) for label in labels}))
+        """The labels with the parents that they imply, cut down to the level."""
+        given = set(labels)
+        given |= self._implied.intersection(
+            node for own in given for node in self.tree.lineage(own)
+        )
+        return tuple(sorted({self.tree.at_level(label, self.level) for label in given}))
 
     def _split_predicted(self, cell: str) -> list[str]:
         return [cell] if cell in self.tree else list(filter(None, cell.split(LABEL_SEPARATOR)))

@@ -35,7 +35,7 @@ def format_scores(scores: Scores, keyword_scores: Scores | None = None) -> str:
     ]
     counts = {
         "Rows of some category that got no label, counted as wrong": scores.unlabelled,
-        "Rows of no category, where no label is right": scores.of_no_category,
+        "Rows that are truly of no category": scores.of_no_category,
         "Rows with no gold label, left out": scores.without_gold,
     }
     remarks = "".join(f"\n{name}: {count:,}" for name, count in counts.items() if count)

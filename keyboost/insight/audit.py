@@ -39,7 +39,7 @@ class Audit(NamedTuple):
     accuracy: float
     low: float  # the ends of the accuracy's 95% interval
     high: float
-    precision: float  # micro-averaged, as are recall and f1
+    precision: float  # micro-averaged over the real categories, as are recall and f1
     recall: float
     f1: float
     categories: dict[str, Precision]  # each label that was given to an audited row, sorted
@@ -87,7 +87,9 @@ def locate_audit(
     return list(map(AuditedRow, rows, answers, [entry.weight or 1.0 for entry in entries]))
 
 
-def score_audit(audited: Sequence[AuditedRow], predicted: Sequence[LabelSet]) -> Audit:
+def score_audit(
+    audited: Sequence[AuditedRow], predicted: Sequence[LabelSet], other: str | None = None
+) -> Audit:
     """Estimate the scores of a whole result. `predicted` has one item for each audited row."""
     exact: list[tuple[bool, float]] = []
     outcomes_of: dict[str, list[tuple[bool, float]]] = defaultdict(list)
@@ -96,9 +98,9 @@ def score_audit(audited: Sequence[AuditedRow], predicted: Sequence[LabelSet]) ->
         exact.append((gold == labels, weight))
         for label in labels:
             outcomes_of[label].append((label in gold, weight))
-        right += weight * len(set(gold) & set(labels))
-        given += weight * len(labels)
-        true += weight * len(gold)
+        right += weight * len(set(gold) & set(labels) - {other})
+        given += weight * len(set(labels) - {other})
+        true += weight * len(set(gold) - {other})
 
     def summarise(outcomes: list[tuple[bool, float]]) -> Precision:
         successes = sum(success for success, _ in outcomes)

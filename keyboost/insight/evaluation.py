@@ -43,8 +43,12 @@ def evaluate(
     def under(reading: str) -> Evaluation:
         truths = reader.read_gold(gold, empty_is_none=reading == "none")
         check_comparable(truths, predicted, reader.tree)
-        keyword_scores = None if by_keywords is None else score_sets(truths, by_keywords)
-        return Evaluation(reading, truths, score_sets(truths, predicted), keyword_scores)
+        keyword_scores = (
+            None if by_keywords is None else score_sets(truths, by_keywords, reader.other)
+        )
+        return Evaluation(
+            reading, truths, score_sets(truths, predicted, reader.other), keyword_scores
+        )
 
     first = under(empty_gold or "unknown")
     has_many_empty = first.scores.without_gold >= MANY_EMPTY * len(gold)

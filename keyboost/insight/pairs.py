@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
+from keyboost.categories.tree import CategoryTree
 from keyboost.insight.report import Report
 from keyboost.insight.scores import confused_labels
 
@@ -30,7 +31,10 @@ def confusions(report: Report) -> list[Pair]:
 def co_occurrences(report: Report) -> list[Pair]:
     """The pairs of labels that were given to the same row, the commonest first."""
     keys = ((row, labels) for row, labels in enumerate(report.predicted) if len(labels) > 1)
-    return _count(keys, lambda labels: combinations(labels, 2), report.result.corpus.texts)
+    pairs = _count(keys, lambda labels: combinations(labels, 2), report.result.corpus.texts)
+    # A parent always occurs with its child, which says nothing. It sorts before the child.
+    tree = CategoryTree(report.summary.paths)
+    return [pair for pair in pairs if pair.first not in tree.lineage(pair.second)]
 
 
 def moves(report: Report) -> list[Pair]:

@@ -196,10 +196,10 @@ def build_report(
     texts = [] if sheet is None else result.corpus.texts
     audited = [] if sheet is None else locate_audit(sheet, texts, predicted, reader)
     if audited:
-        audit = score_audit(audited, [predicted[each.row] for each in audited])
+        audit = score_audit(audited, [predicted[each.row] for each in audited], summary.other)
         several = any(len(each.gold) > 1 for each in audited)
         if by_keywords := summary.search([texts[each.row] for each in audited], reader, several):
-            keyword_audit = score_audit(audited, by_keywords)
+            keyword_audit = score_audit(audited, by_keywords, summary.other)
     return Report(
         result,
         classifier,

@@ -10,6 +10,8 @@ from keyboost.base.arrays import Floats, Ints
 # A stratum's part of a sample grows with its size to this power. At 1 it would be proportional,
 # which is best for overall figures; at 0 it would be equal, which is best for each category's.
 ALLOCATION_POWER = 0.5
+# Most rows at a border are off topic, so it gets at most this part of an average category's turns.
+BORDER_TURNS = 0.4
 
 
 def draw_audit(
@@ -53,7 +55,7 @@ def review_order(
     """Reorder `rows`, which come least sure first, so that the strata take turns.
 
     Each category is a stratum. So is its border: the rows without a label whose runner-up it is.
-    A stratum gets more turns the more errors it is expected to hold, but a border gets no more
+    A stratum gets more turns the more errors it is expected to hold, but a border gets fewer
     than the average category, however many off-topic rows lie behind it.
     """
     is_border = labels[rows] == ""
@@ -61,7 +63,9 @@ def review_order(
     strata = 2 * _numbered(names.tolist()) + is_border
     turns = (np.bincount(strata, 1 - confidence[rows]) + 1) ** ALLOCATION_POWER
     if not is_border.all():
-        turns[1::2] = turns[1::2].clip(max=turns[np.unique(strata[~is_border])].mean())
+        turns[1::2] = turns[1::2].clip(
+            max=BORDER_TURNS * turns[np.unique(strata[~is_border])].mean()
+        )
 
     order = np.argsort(strata, kind="stable")
     ranks = np.empty(len(rows))

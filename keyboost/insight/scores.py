@@ -34,14 +34,14 @@ class Scores:
 
     categories: dict[str, Measures]  # each gold or predicted label, sorted
     accuracy: float  # the share of rows whose whole set of labels is right (exact match)
-    micro: Measures
+    micro: Measures  # without the label that --other gives to rows of no category
     macro: Measures
     weighted: Measures
     confusion: dict[str, Counter[str]]  # rows by gold label, then by prediction; "" is no label
     rows: int  # rows that are scored
     without_gold: int  # rows that are left out
     unlabelled: int  # rows that have a gold label and no prediction
-    of_no_category: int  # rows whose right answer is no label
+    of_no_category: int  # rows whose gold label is none
     multi_label: bool  # whether any row has several gold or predicted labels
     never_predicted: list[str]  # gold labels that no row of the result has
 
@@ -77,10 +77,12 @@ def score(
     reader = LabelReader(predicted, paths, level, other)
     gold_sets, sets = reader.read_gold(gold, empty_is_none), reader.read_predicted(predicted)
     check_comparable(gold_sets, sets, reader.tree)
-    return score_sets(gold_sets, sets)
+    return score_sets(gold_sets, sets, other)
 
 
-def score_sets(gold: Sequence[LabelSet | None], predicted: Sequence[LabelSet]) -> Scores:
+def score_sets(
+    gold: Sequence[LabelSet | None], predicted: Sequence[LabelSet], other: str | None = None
+) -> Scores:
     """Score the rows whose gold labels are known. There must be at least one."""
     every_pair = Counter(zip(gold, predicted, strict=True))
     pairs = {(truth, labels): n for (truth, labels), n in every_pair.items() if truth is not None}
@@ -97,14 +99,19 @@ def score_sets(gold: Sequence[LabelSet | None], predicted: Sequence[LabelSet]) -
     return Scores(
         measures,
         accuracy=sum(rows for (truth, labels), rows in pairs.items() if truth == labels) / scored,
-        micro=_measure(right.total(), given.total(), support.total()),
+        micro=_measure(
+            *(
+                sum(n for label, n in counts.items() if label != other)
+                for counts in (right, given, support)
+            )
+        ),
         macro=_average(measures.values(), [1] * len(measures)),
         weighted=_average(measures.values(), [support[label] for label in measures]),
         confusion=_confusion(pairs),
         rows=scored,
         without_gold=len(gold) - scored,
         unlabelled=sum(rows for (truth, labels), rows in pairs.items() if truth and not labels),
-        of_no_category=sum(rows for (truth, _), rows in pairs.items() if not truth),
+        of_no_category=sum(rows for (truth, _), rows in pairs.items() if truth in ((), (other,))),
         multi_label=any(len(labels) > 1 for pair in pairs for labels in pair),
         never_predicted=sorted(set(support).difference(*(labels for _, labels in every_pair))),
     )

@@ -33,8 +33,7 @@ class ModelSummary:
     @classmethod
     def of(cls, classifier: Classifier) -> "ModelSummary":
         model = classifier.model
-        other = getattr(model, "other", None)
-        summary = cls(model.paths, classifier.multi_label, other, model.notices)
+        summary = cls(model.paths, classifier.multi_label, model.other, model.notices)
         if not isinstance(model, BayesModel):
             return summary
         text = model.featurizer.tokenizer.settings

@@ -75,3 +75,8 @@ def test_a_weight_is_read_as_spreadsheets_save_it(tmp_path, cell, weight):
     header = ["row", "purpose", "text", "label", "weight"]
     files.write_table(tmp_path / "sheet.csv", header, [[1, "audit", "text", "a|b", cell]])
     assert read_sheet(tmp_path / "sheet.csv") == [("text", "a|b", True, 1, weight)]
+
+
+def test_a_gold_child_implies_a_parent_that_the_result_lists():
+    reader = LabelReader(["pet|pet/cat", "food/pie"])
+    assert reader.read_gold(["cat", "pie"]) == [("pet", "pet/cat"), ("food/pie",)]

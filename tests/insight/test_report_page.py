@@ -139,13 +139,13 @@ def test_rows_of_no_category_get_their_topics():
 
 
 def test_labels_that_occur_together_are_counted():
-    report = build_report(result_of(list("vwxyz"), ["a|b", "b|a|c", "c", "", "b|a"]))
+    report = build_report(result_of(list("vwxyz"), ["a|b", "b|a|c", "c|c/d", "", "b|a"]))
     assert [pair[:3] for pair in co_occurrences(report)] == [
         ("a", "b", 3),
         ("a", "c", 1),
         ("b", "c", 1),
     ]
-    assert report.sizes() == {"a": 3, "b": 3, "c": 2, "": 1}
+    assert report.sizes() == {"a": 3, "b": 3, "c": 2, "c/d": 1, "": 1}
 
 
 def test_a_trend_leaves_gaps_in_time_and_skips_periods_with_few_rows():

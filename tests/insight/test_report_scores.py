@@ -71,6 +71,12 @@ def test_no_label_can_be_right_but_is_not_a_category():
     assert score(["none"], [""]).accuracy == 1
 
 
+def test_the_label_of_off_topic_rows_does_not_raise_the_micro_average():
+    scores = score(["none"] * 9 + ["a"], ["misc"] * 8 + ["a"] * 2, other="misc")
+    assert (scores.accuracy, scores.categories["misc"].support) == (0.9, 9)
+    assert scores.micro == scores.categories["a"] == (0.5, 1, 2 / 3, 1)
+
+
 def test_the_table_reads_like_scikit_learns():
     gold, predicted = list("aaabbc"), list("aabbcc")
     expected = metrics.classification_report(gold, predicted, digits=4)

@@ -47,7 +47,7 @@ def test_rows_to_review_are_spread_over_the_categories_and_their_borders():
     strata = Counter(row.predicted or f"border of {row.runner_up}" for row in rows)
     assert set(strata) == {"a", "b|a", "border of a", "border of b"}
     assert min(strata.values()) >= 5
-    assert strata["a"] + strata["b|a"] == pytest.approx(30, abs=2)
+    assert strata["a"] + strata["b|a"] == pytest.approx(60 / 1.4, abs=2)
 
 
 def test_the_audit_favours_small_categories_and_its_weights_undo_that():
