@@ -1,11 +1,17 @@
 """What a user can choose, and the two methods as two sets of settings for one engine."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from typing import Any, TypeAlias
 
-from keyboost.base.checks import check_choice, check_probability, check_whole
+from keyboost.base.checks import (
+    check_choice,
+    check_probability,
+    check_whole,
+    from_numpy,
+    thread_count,
+)
 from keyboost.base.errors import KeyboostError
 
 FEATURES = ("words", "characters", "both")
@@ -188,6 +194,9 @@ class Options:
     progress: bool = False
 
     def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, from_numpy(getattr(self, field.name)))
+        object.__setattr__(self, "jobs", thread_count(self.jobs))
         check_whole("ITERS", self.iters, least=0)
         check_whole("min_token_length", self.min_token_length, least=1)
         check_probability("min_confidence", self.min_confidence)
@@ -197,8 +206,6 @@ class Options:
             check_choice("method", self.method, METHODS)
         if self.features is not None:
             check_choice("features", self.features, FEATURES)
-        if self.jobs is not None:
-            check_whole("jobs", self.jobs, least=1)
         if self.other is not None and not (isinstance(self.other, str) and self.other.strip()):
             raise KeyboostError(f"other is {self.other!r}; expected a name for the new category")
         for name in ("user_dict", "stop_words", "encoder"):
@@ -234,7 +241,7 @@ class Options:
         return [self.labels] if isinstance(self.labels, str | PathLike) else list(self.labels)
 
     def chosen_method(self) -> Method:
-        """The method, with what the options change in it."""
+        """The settings of the chosen method, after the other options have been applied."""
         method = self.method if isinstance(self.method, Method) else METHODS[self.method]
         given = {name: getattr(self, name) for name in ("features", "min_df", "max_df")}
         method = replace(method, **{name: v for name, v in given.items() if v is not None})

@@ -1,1 +1,1 @@
-"""What every other folder needs: errors, array types, argument checks, threads, progress."""
+"""Small helpers that every other folder needs, such as errors, argument checks and threads."""

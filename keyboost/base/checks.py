@@ -1,5 +1,6 @@
 """Checks on the arguments of public calls."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral, Real
 
@@ -20,6 +21,23 @@ def check_probability(name: str, value: object) -> None:
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in tuple(choices):
         raise KeyboostError(f"{name} is {value!r}; expected one of {', '.join(choices)}")
+
+
+def thread_count(jobs: object) -> int | None:
+    """Check the option `jobs`. As in scikit-learn, -1 means every core, and -2 all but one."""
+    if jobs is None:
+        return None
+    if isinstance(jobs, bool) or not isinstance(jobs, Integral) or not jobs:
+        raise KeyboostError(
+            f"jobs is {jobs!r}; expected a whole number, 1 or more, or -1 for every core"
+        )
+    return int(jobs) if int(jobs) > 0 else max((os.cpu_count() or 1) + 1 + int(jobs), 1)
+
+
+def from_numpy(value: object) -> object:
+    """Convert a NumPy scalar to Python's own type, which a model file can hold."""
+    is_scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
+    return value.item() if is_scalar else value  # type: ignore[attr-defined]
 
 
 def as_text(value: object) -> str:

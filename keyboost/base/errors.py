@@ -1,4 +1,4 @@
-"""The one exception that means "the input is wrong", as opposed to a fault of ours."""
+"""The exception for wrong input, as opposed to a bug in keyboost."""
 
 import errno
 

@@ -1,13 +1,16 @@
 """Writing a corpus with its predictions, in any format."""
 
+from __future__ import annotations
+
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import chain, islice, starmap
-from typing import Any, AnyStr, BinaryIO
+from typing import TYPE_CHECKING, Any, AnyStr, BinaryIO
 
 from keyboost.base.errors import KeyboostError
+from keyboost.base.frames import make_frame
 from keyboost.files import excel_writing, parquet, toutiao
 from keyboost.files.atomic import open_output, to_utf8
 from keyboost.files.corpus import Corpus
@@ -15,6 +18,9 @@ from keyboost.files.formats import EXCEL, JSON_LINES, PARQUET, table_format
 from keyboost.files.paths import StrPath
 from keyboost.files.result import CONFIDENCE_DECIMALS
 from keyboost.files.table import RESULT_COLUMNS, Row, Table, as_field, name_key
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +39,7 @@ class Predictions:
         matched_keywords: The keywords that occur in the text, separated by `|`.
         top: If `top_n` is not 0, each row's best labels with their probabilities.
         top_n: The number of best labels that get columns. A row may have fewer.
+        index: The pandas index of the texts, if they had one.
     """
 
     predicted: Sequence[str]
@@ -41,6 +48,20 @@ class Predictions:
     matched_keywords: Sequence[str]
     top: Sequence[Sequence[tuple[str, float]]] | None = None
     top_n: int = 0
+    index: Any = field(default=None, compare=False, repr=False)
+
+    def to_frame(self) -> DataFrame:
+        """The columns as a pandas DataFrame, on the index of the texts if they had one.
+
+        Unlike in a file, probabilities are not rounded, and a row without evidence has a
+        confidence of 0.
+        """
+        own = (self.predicted, self.confidence, self.runner_up, self.matched_keywords)
+        rows = list(zip(*own, *_top_columns(self, float), strict=True))
+        names = _added_names(self.top_n)
+        # The types are stated, since a column without any value would not show them.
+        numbers = [name for name in names if name.startswith(("confidence", "probability"))]
+        return make_frame(rows, names, self.index).astype(dict.fromkeys(numbers, float))
 
 
 Batches = Iterable[tuple[Corpus, Predictions]]
@@ -96,7 +117,7 @@ def _write_lines(file: BinaryIO, batches: Batches) -> None:
         table, labels = corpus.table, predictions.predicted
         ending_of = {label: _line_ending([label]) for label in set(labels)}
         if predictions.top_n:
-            endings = map(_line_ending, zip(*_top_columns(predictions), strict=True))
+            endings = map(_line_ending, zip(*_top_columns(predictions, _rounded), strict=True))
             file.writelines(map(to_utf8, _joined("", toutiao.lines_of(table), endings)))
         elif isinstance(table, toutiao.ToutiaoLines):  # Its lines are in UTF-8 already.
             encoded = {label: to_utf8(ending) for label, ending in ending_of.items()}
@@ -132,10 +153,15 @@ def _with_header(header: list[str], batches: Batches) -> Batches:
 
 def _header(table: Table, top_n: int) -> list[str]:
     """An input column with one of our names is kept as, say, `input_confidence`."""
-    top = [f"{name}_{rank}" for rank in range(1, top_n + 1) for name in ("label", "probability")]
-    taken = set(map(name_key, [*RESULT_COLUMNS, *top]))
+    added = _added_names(top_n)
+    taken = set(map(name_key, added))
     own = [f"input_{name}" if name_key(name) in taken else name for name in table.header]
-    return [*own, *RESULT_COLUMNS, *top]
+    return [*own, *added]
+
+
+def _added_names(top_n: int) -> list[str]:
+    top = [f"{name}_{rank}" for rank in range(1, top_n + 1) for name in ("label", "probability")]
+    return [*RESULT_COLUMNS, *top]
 
 
 def _rows(corpus: Corpus, predictions: Predictions) -> Iterator[Row]:
@@ -152,16 +178,18 @@ def _added_columns(predictions: Predictions) -> list[Iterable[Any]]:
         confidence,
         predictions.runner_up,
         predictions.matched_keywords,
-        *_top_columns(predictions),
+        *_top_columns(predictions, _rounded),
     ]
 
 
-def _top_columns(predictions: Predictions) -> list[Iterable[Any]]:
+def _top_columns(
+    predictions: Predictions, number: Callable[[float], object]
+) -> list[Iterable[Any]]:
     columns: list[Iterable[Any]] = []
     rankings = predictions.top or []
     for rank in range(predictions.top_n):
         columns.append([top[rank][0] if rank < len(top) else "" for top in rankings])
-        columns.append([_rounded(top[rank][1]) if rank < len(top) else None for top in rankings])
+        columns.append([number(top[rank][1]) if rank < len(top) else None for top in rankings])
     return columns
 
 

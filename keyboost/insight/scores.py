@@ -9,9 +9,9 @@ from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from keyboost.base.errors import KeyboostError
+from keyboost.base.frames import make_frame
 from keyboost.categories.labels import LabelReader, LabelSet, list_labels
 from keyboost.categories.tree import CategoryPath, CategoryTree
-from keyboost.insight.frames import make_frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame

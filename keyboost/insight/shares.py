@@ -11,11 +11,11 @@ from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from keyboost.base.errors import KeyboostError
+from keyboost.base.frames import make_frame
 from keyboost.categories.labels import LabelSet
 from keyboost.files import Table
 from keyboost.insight.audit import AuditedRow
 from keyboost.insight.dates import DATE_ORDERS, PERIODS, choose_period, period_of, read_dates
-from keyboost.insight.frames import make_frame
 from keyboost.insight.intervals import Estimate, Tally, estimate_share
 
 if TYPE_CHECKING:

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from keyboost.base.arrays import Floats
-from keyboost.base.checks import as_text, as_texts, check_choice, check_probability, check_whole
+from keyboost.base.checks import (
+    as_text,
+    as_texts,
+    check_choice,
+    check_probability,
+    check_whole,
+    thread_count,
+)
+from keyboost.base.frames import index_of
 from keyboost.base.threads import map_threads
 from keyboost.categories.tree import CategoryTree
 from keyboost.models.model import KEYWORD_SEPARATOR, Model, Reason
@@ -33,29 +41,39 @@ BLOCK_CHARACTERS = 400_000
 
 
 class Explanation(NamedTuple):
-    label: str  # empty for a text with no evidence
+    label: str  # empty for no category, and for a text with no evidence
     probability: float
-    rival: str
+    rival: str  # the answer that the label is compared with
     reasons: list[Reason]  # the strongest first, whether for the label or against it
 
 
 class Classifier:
-    """Opens a model file. Given several, it averages their probabilities.
+    """Labels texts with a saved model. Threads may share one, and it can be pickled.
 
-    Threads may share one, and it can be pickled and sent to other processes.
+    Args:
+        models: The path of a model file. Given several, it averages their probabilities.
+        jobs: The number of threads. None means the number of cores up to 4, and -1 all of them.
+
+    >>> from keyboost import train
+    >>> keywords = {"sport": ["goal"], "money": ["bank"]}
+    >>> train(keywords, ["a late goal", "the bank fell"], iters=0).classifier.save("model.pkl")
+    >>> classifier = Classifier("model.pkl")
+    >>> classifier.predict_text("an own goal")
+    [('sport', 1.0)]
+    >>> classifier.label(["bank rates", "fine weather"]).predicted
+    ['money', '']
     """
 
     def __init__(self, *models: StrPath | Model, jobs: int | None = None) -> None:
         check_whole("the number of models", len(models), least=1)
-        if jobs is not None:
-            check_whole("jobs", jobs, least=1)
+        self.jobs = thread_count(jobs)
         loaded = [model if isinstance(model, Model) else load_model(model) for model in models]
         self.model = loaded[0] if len(loaded) == 1 else VotingModel(loaded)
-        self.jobs = jobs
         self.ranker = self.model.task.ranker(self.model.paths, self.model.other)
 
     @property
     def labels(self) -> list[str]:
+        """The model's labels, in the order of the columns of `predict_proba`."""
         return list(self.ranker.labels)
 
     @property
@@ -66,9 +84,14 @@ class Classifier:
     def predict_text(
         self, text: object, top_n: int | None = None, min_confidence: float = 0.0
     ) -> Ranking:
-        """The likeliest labels as (label, probability), or [] for a text with no evidence.
+        """The likeliest labels as (label, probability), or [] for a text that gets no label.
 
-        A label under `min_confidence` gives way to its nearest ancestor that reaches it, if any.
+        Args:
+            text: A string. None and NaN count as empty texts.
+            top_n: The most labels to return. None means one, or with a multi-label model, every
+                label that applies.
+            min_confidence: A label under this probability is replaced by its nearest ancestor
+                that reaches it, or else left out.
         """
         _check_ranking(top_n, min_confidence)
         return self.ranker.top_of(self.model.probabilities_of(as_text(text)), top_n, min_confidence)
@@ -83,7 +106,11 @@ class Classifier:
             return [ranking for block in blocks for ranking in block]
 
     def predict_proba(self, texts: Iterable[object]) -> Floats:
-        """Shape (texts, labels). A text with no evidence gets a row of zeros."""
+        """An array of shape (texts, labels). A text with no evidence gets a row of zeros.
+
+        The other rows sum to 1 less the probability of no category. A multi-label model gives
+        each label a probability of its own, so its rows have no fixed sum.
+        """
         blocks = self._map(as_texts(texts), lambda probabilities: probabilities)
         return np.concatenate([np.zeros((0, len(self.model.paths))), *blocks])
 
@@ -95,7 +122,14 @@ class Classifier:
         *,
         top_n: int | None = None,
     ) -> Predictions:
-        """The four columns that a result file adds, and with `top_n` the best labels too."""
+        """The columns that a result file adds, as lists. Their `to_frame()` is a DataFrame.
+
+        Args:
+            texts: A list of strings, or one column of a table.
+            min_confidence: As for `predict_text`.
+            with_keywords: False leaves `matched_keywords` empty, which is faster.
+            top_n: Add this many of each text's likeliest labels, with their probabilities.
+        """
         _check_ranking(top_n, min_confidence)
         rows = as_texts(texts)
 
@@ -110,6 +144,7 @@ class Classifier:
         keywords: Sequence[Sequence[str]]
         keywords = self.model.matched_keywords(rows) if with_keywords and rows else [()] * len(rows)
         predictions = self.predictions(decisions, list(map(KEYWORD_SEPARATOR.join, keywords)))
+        predictions.index = index_of(texts)
         if top_n:
             predictions.top = [ranking for _, top in outcomes for ranking in top]
             predictions.top_n = min(top_n, len(self.labels))
@@ -125,10 +160,15 @@ class Classifier:
         top_n: int | None = None,
         force: bool = False,
     ) -> None:
-        """Label a corpus of any length in constant memory. "-" is standard input or output.
+        """Label a corpus file of any length in constant memory.
 
-        `top_n` adds columns with each row's best labels and their probabilities. `force` lets the
-        result replace a file that is not an earlier, unedited result.
+        Args:
+            corpus: A file in any supported format, a folder, or "-" for standard input.
+            result: Where to write, or "-" for standard output. Its extension chooses the format.
+            min_confidence: As for `predict_text`.
+            reading: The corpus's text column and encoding, where they are not obvious.
+            top_n: Add columns for this many of each row's likeliest labels.
+            force: Whether the result may replace a file that is not an earlier, unedited result.
         """
         from keyboost import files
 
@@ -143,7 +183,7 @@ class Classifier:
         files.write_result(result, labelled)
 
     def restore(self, result: Result) -> Result:
-        """A text result that this model labelled, with confidences and runners-up."""
+        """Add the confidences and runners-up that a plain-text result of this model lacks."""
         own = self.label(result.corpus.texts, with_keywords=False)
         # A label that is neither the model's nor an ancestor it backed off to came from the user.
         tree = CategoryTree(self.model.paths)
@@ -173,7 +213,7 @@ class Classifier:
         """The keywords and terms that put the best answer ahead of the second best.
 
         Either may be "no category", which is the empty label. A multi-label model weighs each
-        label against that; give `label` to explain another than the likeliest.
+        label against "no category". Give `label` to explain that one instead of the likeliest.
         """
         probabilities = self.model.probabilities_of(as_text(text))
         if not probabilities.any():
@@ -212,7 +252,7 @@ class Classifier:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Rankings hold no cycles, yet making so many would set off collections of the whole heap."""
+    """Pause garbage collection, which creating so many small lists would trigger to no purpose."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -27,7 +27,7 @@ class Notice(NamedTuple):
 
 class Model(ABC):
     kind: ClassVar[str]  # its key in storage.KINDS
-    # False for a model that keeps every core busy by itself.
+    # False for a model that already uses every core, so that more threads would not help.
     gains_from_threads = True
 
     paths: list[CategoryPath]  # one for each label, sorted
@@ -44,7 +44,7 @@ class Model(ABC):
         """
 
     def probabilities_of(self, text: str) -> Floats:
-        """One row of `probabilities`, for a model that has a quicker way to it."""
+        """`probabilities` for one text. A subclass may override it with something faster."""
         row: Floats = self.probabilities([text])[0]
         return row
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import NamedTuple
 
-from keyboost.base.checks import check_choice, check_whole
+from keyboost.base.checks import check_choice, check_whole, thread_count
 from keyboost.base.errors import KeyboostError
 from keyboost.settings import Options, TextSettings
 
@@ -79,7 +79,8 @@ class RefineOptions:
             raise KeyboostError(f"seed is {self.seed}; expected at most {MOST_SEED}")
         if self.epochs is not None:
             check_whole("epochs", self.epochs, least=1)
-        Options(min_df=self.min_df, max_df=self.max_df, jobs=self.jobs)  # Checked as in training.
+        Options(min_df=self.min_df, max_df=self.max_df)  # Checked as in training.
+        object.__setattr__(self, "jobs", thread_count(self.jobs))
         given = (name for name in LEARNER_OPTIONS if getattr(self, name, None) not in (None, ()))
         check_used(given, self.using)
 

@@ -1,14 +1,15 @@
 """The training pipeline: keywords and texts in, a classifier and a label for each text out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from keyboost.base.arrays import Floats
 from keyboost.base.checks import as_texts
+from keyboost.base.frames import index_of, make_frame
 from keyboost.base.signatures import signature_of
 from keyboost.categories.taxonomy import KeywordSource
 from keyboost.files import Predictions, ReadOptions
@@ -23,28 +24,56 @@ from keyboost.training.fitting import fit
 from keyboost.training.labelling import label_corpus
 from keyboost.training.preparing import Prepared, build_featurizer, prepare
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Sizes(list[diagnosis.Size]):
+    """A list of (label, before, after): the number of texts by the keywords alone, and after EM."""
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas DataFrame with the columns `before` and `after`, indexed by label."""
+        return make_frame(self, diagnosis.Size._fields).set_index("label")
+
 
 @dataclass(frozen=True, repr=False)
 class Training:
-    """What `train` returns: the `classifier`, and what it made of the training texts."""
+    """What `train` returns: the trained `classifier`, and the labels of the training texts.
+
+    >>> import pandas as pd
+    >>> texts = pd.Series(["a late goal", "the bank fell"], index=[7, 3])
+    >>> training = train({"sport": ["goal"], "money": ["bank"]}, texts, iters=0)
+    >>> training.to_frame()[["predicted", "matched_keywords"]]
+      predicted matched_keywords
+    7     sport             goal
+    3     money             bank
+    >>> training.sizes()
+    [Size(label='money', before=1, after=1), Size(label='sport', before=1, after=1)]
+    """
 
     classifier: Classifier
     decisions: Decisions
     matched_keywords: NDArray[np.object_]  # for each text
-    keyword_votes: Floats  # how many texts the keywords alone gave each label, and last none
+    keyword_votes: Floats  # how many texts the keywords alone gave each label, and then no label
     corpus: Prepared
     result_reading: ReadOptions = DEFAULT_OPTIONS  # for `files.read_result`, if a file was written
+    index: Any = None  # the pandas index of the texts, if they had one
 
     def predictions(self) -> Predictions:
         """For each text: its label, confidence, runner-up and matched keywords."""
-        return self.classifier.predictions(self.decisions, self.matched_keywords.tolist())
+        own = self.classifier.predictions(self.decisions, self.matched_keywords.tolist())
+        return replace(own, index=self.index)
 
-    def sizes(self) -> list[diagnosis.Size]:
-        """How many texts each label had before and after EM."""
-        return diagnosis.sizes(self.classifier.ranker, self.keyword_votes, self.decisions)
+    def to_frame(self) -> "DataFrame":
+        """`predictions` as a pandas DataFrame, on the index of the texts if they had one."""
+        return self.predictions().to_frame()
+
+    def sizes(self) -> Sizes:
+        """How many texts each label had before and after EM. The label "" counts those without."""
+        return Sizes(diagnosis.sizes(self.classifier.ranker, self.keyword_votes, self.decisions))
 
     def suspicions(self) -> list[diagnosis.Suspicion]:
-        """Categories that swelled or shrank, and pairs that the model confuses."""
+        """Categories that grew or shrank unusually during EM, and pairs that are confused."""
         return diagnosis.suspicions(self.classifier.ranker, self.keyword_votes, self.decisions)
 
     def __repr__(self) -> str:
@@ -74,7 +103,8 @@ def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> 
     >>> train(keywords, texts, iters=0).predictions().predicted
     ['sport', 'money', '']
     """
-    return train_with(keywords, as_texts(texts), Options(**settings))
+    training = train_with(keywords, as_texts(texts), Options(**settings))
+    return replace(training, index=index_of(texts))
 
 
 def train_with(keywords: KeywordSource, texts: Sequence[str], options: Options) -> Training:
