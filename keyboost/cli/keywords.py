@@ -14,7 +14,7 @@ from keyboost.cli.tables import excerpt, format_table
 if TYPE_CHECKING:
     from keyboost.insight.keyword_advice import Advice
     from keyboost.insight.keyword_checks import KeywordCheck
-    from keyboost.insight.topics import Topic
+    from keyboost.insight.topics import MissedTopic, Topic
 
 logger = logging.getLogger(__name__)
 
@@ -24,13 +24,14 @@ EXAMPLE_CHARACTERS = 69
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("keywords", metavar="KEYWORDS", nargs="?", help="with none, draft a keyword file")
+    add("keywords", metavar="KEYWORDS", nargs="?", help="leave it out to draft a keyword file")
     add("corpus", metavar="CORPUS", help="any corpus that keyboost train reads")
     add(
         "--output", metavar="FILE", help="write the keyword file with the suggestions, or the draft"
     )
     add("--topics", type=int, metavar="N", help=f"topics to draft; default: {DEFAULT_TOPICS}")
-    add("--leaves-only", action="store_true", help="as for keyboost train")
+    for option in ("--multi-label", "--label-all", "--leaves-only"):
+        add(option, action="store_true", help="as for keyboost train")
     arguments.add_jobs(parser)
     arguments.add_force(parser)
     arguments.add_reading(parser)
@@ -44,6 +45,10 @@ def run(args: Namespace) -> None:
 
     if args.keywords is not None and args.topics is not None:
         raise KeyboostError("--topics drafts a keyword file from CORPUS alone; leave out KEYWORDS")
+    if args.keywords is None and (args.multi_label or args.label_all):
+        raise KeyboostError(
+            "--multi-label and --label-all are for checking keywords; give KEYWORDS"
+        )
     files.check_paths([args.keywords, args.corpus, args.stop_words, args.user_dict], [args.output])
     files.check_replaceable(args.output, files.KEYWORD_FILE, args.force)
     reading, settings = arguments.read_options(args), arguments.training_settings(args)
@@ -62,7 +67,7 @@ def run(args: Namespace) -> None:
         report = _format_advice(advice)
         keyword_file = keyword_advice.extended_file(original, advice)
 
-    if args.output:  # Before the report, whose reader may stop early (`| head`).
+    if args.output:  # It is written first, since the report's reader may stop early (`| head`).
         files.write_text(args.output, keyword_file)
         logger.info("Keyword file: %s", args.output)
     if args.output != "-":
@@ -75,14 +80,7 @@ def _format_advice(advice: Advice) -> str:
         [label_of(path), " ".join(one.word + "?" * (not one.is_safe) for one in found) or "(none)"]
         for path, found in advice.suggestions.items()
     ]
-    topics = [
-        _format_topic(
-            topic,
-            advice.texts,
-            f"; keywords back {reach:.0%}, and {label_share:.0%} go to {label}",
-        )
-        for topic, reach, label, label_share in advice.missed_topics
-    ]
+    topics = [_format_topic(one.topic, advice.texts, _outcome(one)) for one in advice.missed_topics]
     coverage = advice.matched / advice.texts
     sections = [
         f"Keywords: they match {advice.matched:,} of {advice.texts:,} texts ({coverage:.1%})",
@@ -94,6 +92,12 @@ def _format_advice(advice: Advice) -> str:
         format_table(suggestions, left=(0, 1)),
     ]
     return "\n\n".join(sections)
+
+
+def _outcome(missed: MissedTopic) -> str:
+    if not missed.label:
+        return ", of no category"
+    return f"; {missed.label_share:.0%} go to {missed.label}, {missed.reach:.0%} by a keyword"
 
 
 def _check_row(check: KeywordCheck) -> list[str]:

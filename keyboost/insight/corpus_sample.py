@@ -1,6 +1,5 @@
 """A bounded sample of a corpus as a matrix, so that advice on keywords is quick at any size."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,41 +9,33 @@ import scipy
 
 from keyboost.base.arrays import Bools, Floats, Ints, Sparse, widen
 from keyboost.bayes.problem import Fold
+from keyboost.categories.labels import LABEL_SEPARATOR
+from keyboost.categories.tree import label_of
 from keyboost.insight.typed_words import are_typable, completed
 from keyboost.models.bayes_model import BayesModel
+from keyboost.models.tasks import Task
 from keyboost.settings import Options
 from keyboost.text.counting import count_terms, normalise_batches
-from keyboost.text.normalising import normalise_rows
+from keyboost.text.normalising import is_unspaced, normalise_rows
 from keyboost.text.tokens import Tokenizer
 from keyboost.text.vocabulary import Vocabulary
 from keyboost.training.folds import split
 from keyboost.training.pipeline import Training
 from keyboost.training.preparing import text_settings
 
-logger = logging.getLogger(__name__)
-
-# About a second of training, for short texts and for long ones.
+# The first limit applies to short texts, and the second to long ones.
 MOST_TEXTS = 30_000
 MOST_CHARACTERS = 10_000_000
-# Texts long enough to leave fewer than this still get a sample to learn from.
+# However long the texts are, the sample may have this many.
 LEAST_TEXTS = 1_000
-# Enough to see what stands beside a word.
+# This many texts are enough to show which characters stand beside a word.
 CONTEXT_TEXTS = 40
-
-
-def draw(texts: Sequence[str]) -> list[str]:
-    """Distinct texts, chosen and ordered by their content alone."""
-    shuffled = [texts[row].strip() for fold in split(texts, 1).folds for row in fold.tolist()]
-    affordable = MOST_CHARACTERS * len(shuffled) // max(sum(map(len, shuffled)), 1)
-    size = min(len(shuffled), MOST_TEXTS, max(affordable, LEAST_TEXTS))
-    if size < len(texts):
-        logger.info(f"Learning from {size:,} distinct texts of the {len(texts):,}")
-    # Evenly spaced: training deals by the same hash, and the first few would fill only one fold.
-    return [shuffled[number * len(shuffled) // size] for number in range(size)]
 
 
 @dataclass(frozen=True)
 class Sample:
+    """Distinct texts and their document-term matrix."""
+
     texts: Sequence[str]
     terms: list[str]
     values: Sparse  # (texts, terms)
@@ -56,52 +47,69 @@ class Sample:
 
     @cached_property
     def frequencies(self) -> Ints:
-        """Shape (terms,): how many texts have each."""
+        """Shape (terms,): the number of texts that have each term."""
         return np.asarray(np.diff(self.presence.indptr))
 
     @cached_property
     def typable(self) -> Bools:
-        """Shape (terms,): which could stand in a keyword file."""
+        """Shape (terms,): which terms a person might type as keywords."""
         return are_typable(self.terms, self.frequencies, self.texts)
 
     def word(self, term: int) -> str:
-        """A typable term as a keyword, made whole if the segmenter cut it."""
+        """A typable term as a keyword, completed if the segmenter cut it short."""
+        if not is_unspaced(self.terms[term][0]):
+            return self.terms[term]
         rows = columns_in(self.presence, term)[:CONTEXT_TEXTS]
         return completed(self.terms[term], normalise_rows([self.texts[row] for row in rows]))
 
 
 @dataclass(frozen=True)
 class TrainedSample(Sample):
-    """A sample with the model that it trained. Its terms are the model's."""
+    """Some of the texts that a model was trained on. The terms are the model's."""
 
     model: BayesModel
-    labels: Ints  # (texts,), or NO_LABEL
+    members: Sparse  # (texts, labels), 1 for each label of a text; a text may have none or several
     confidence: Floats  # (texts,)
     hits: Sparse  # (texts, rules)
 
-    def labels_without(self, terms: Ints, rows: Ints) -> Ints:
-        """What the model makes of `rows` with no keywords and none of `terms`.
+    def best_components(self, rows: Ints, hidden: Sparse) -> Ints:
+        """For each of `rows`, the component of the model that its words suit best.
 
-        Rows that have nothing left are dropped, since the model would only guess.
+        The components are the labels, followed by the background topics. Keywords have no vote,
+        and neither has the prior, which expects a text without keywords to be of no category.
+
+        Args:
+            rows: Texts of the sample. One may be listed several times.
+            hidden: Shape (rows, terms), 1 for each term to ignore in that row.
+
+        Returns:
+            One component for each row, or -1 where no known term is left.
         """
         values = self.values[rows]
-        values.data[np.isin(values.indices, terms)] = 0
-        values.eliminate_zeros()
-        fold = Fold(np.arange(values.shape[1]), values, self.hits[rows] * 0)
-        if not len(rows):
-            return rows
-        probabilities = self.model.fold_probabilities(fold)
-        labels: Ints = probabilities.argmax(axis=1)[values.sum(axis=1) > 0]
-        return labels
+        values = values - values.multiply(hidden)
+        languages = self.model.languages(Fold(np.arange(len(self.terms)), values, self.hits[rows]))
+        best = np.full(len(rows), -1)
+        for language, parameters in enumerate(self.model.parameters):
+            own = np.flatnonzero((languages == language) & (np.diff(values.indptr) > 0))
+            if parameters is not None:
+                best[own] = (values[own] @ parameters.term_scores).argmax(axis=1)
+        return best
 
 
 def columns_in(matrix: Sparse, row: int) -> Ints:
+    """The columns in which a row of a CSR matrix has an entry."""
     columns: Ints = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
     return columns
 
 
+def draw(texts: Sequence[str]) -> list[str]:
+    """A sample of the distinct texts, chosen and ordered by their content alone."""
+    shuffled = [texts[row].strip() for fold in split(texts, 1).folds for row in fold.tolist()]
+    return [shuffled[row] for row in _sampled_rows(shuffled).tolist()]
+
+
 def count_sample(texts: Sequence[str], options: Options) -> Sample:
-    """The terms that training would see, for when there are no keywords to train on."""
+    """Count the terms that training would see, for when there are no keywords to train with."""
     method = options.chosen_method()
     counts = count_terms(normalise_batches(texts), Tokenizer(text_settings(options)))
     vocabulary = Vocabulary.learn([counts], method.min_df, method.max_df)
@@ -109,21 +117,45 @@ def count_sample(texts: Sequence[str], options: Options) -> Sample:
     return Sample(texts, [vocabulary.terms[column] for column in columns], values)
 
 
-def trained_sample(texts: Sequence[str], training: Training) -> TrainedSample:
-    """Join the folds that training has already segmented."""
-    model = training.classifier.model
+def trained_sample(training: Training) -> TrainedSample:
+    """Take a sample from the folds that training has already segmented."""
+    model, corpus = training.classifier.model, training.corpus
     assert isinstance(model, BayesModel)
-    values = [
-        widen(fold.terms, fold.values, len(model.vocabulary))
-        for fold in training.corpus.problem.folds
-    ]
-    hits = [fold.hits for fold in training.corpus.problem.folds]
+    # The texts of the user's own labels may be missing from the corpus, and then have no row.
+    numbers, first_rows = np.unique(corpus.positions, return_index=True)
+    numbers = numbers[numbers < len(corpus.texts)]
+    chosen = _sampled_rows([corpus.texts[number] for number in numbers.tolist()])
+    numbers, rows = numbers[chosen], first_rows[chosen]
+
+    is_chosen = np.isin(np.arange(len(corpus.texts)), numbers)
+    by_fold = zip(corpus.problem.folds, corpus.problem.split(is_chosen), strict=True)
+    folds = [fold.take(np.flatnonzero(own)) for fold, own in by_fold]
+    values = [widen(fold.terms, fold.values, len(model.vocabulary)) for fold in folds]
     return TrainedSample(
-        texts,
+        [corpus.texts[number] for number in numbers.tolist()],
         model.vocabulary.terms,
-        scipy.sparse.vstack(values, format="csr")[training.corpus.positions],
+        scipy.sparse.vstack(values, format="csr"),
         model,
-        training.decisions.labels,
-        training.decisions.confidence,
-        scipy.sparse.vstack(hits, format="csr")[training.corpus.positions],
+        _members(training.decisions.predicted[rows].tolist(), model),
+        training.decisions.confidence[rows],
+        scipy.sparse.vstack([fold.hits for fold in folds], format="csr"),
     )
+
+
+def _sampled_rows(texts: Sequence[str]) -> Ints:
+    """Evenly spaced rows, as many as the limits allow."""
+    affordable = MOST_CHARACTERS * len(texts) // max(sum(map(len, texts)), 1)
+    size = min(len(texts), MOST_TEXTS, max(affordable, LEAST_TEXTS))
+    return np.arange(size) * len(texts) // max(size, 1)
+
+
+def _members(predicted: list[str], model: BayesModel) -> Sparse:
+    number_of = {label_of(path): number for number, path in enumerate(model.rules.paths)}
+    pairs = [
+        (row, number_of[label])
+        for row, cell in enumerate(predicted)
+        for label in (cell.split(LABEL_SEPARATOR) if model.task is Task.MULTI_LABEL else [cell])
+        if label in number_of
+    ]
+    cells = np.ones(len(pairs), np.float32), np.array(pairs, np.int32).reshape(-1, 2).T
+    return scipy.sparse.csr_array(cells, shape=(len(predicted), len(number_of)))

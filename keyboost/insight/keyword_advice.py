@@ -1,7 +1,9 @@
 """Everything that `keyboost keywords` says, and the keyword files that it writes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from keyboost.base.errors import KeyboostError
 from keyboost.categories.taxonomy import Keyword, KeywordSource, Taxonomy
 from keyboost.categories.tree import CategoryPath
 from keyboost.insight.corpus_sample import count_sample, draw, trained_sample
+from keyboost.insight.frames import make_frame
 from keyboost.insight.keyword_checks import KeywordCheck, check_keywords, match_corpus
 from keyboost.insight.suggestions import Suggestion, suggest_keywords
 from keyboost.insight.topics import (
@@ -20,45 +23,73 @@ from keyboost.insight.topics import (
     find_topics,
 )
 from keyboost.settings import Options
-from keyboost.training.pipeline import train
+from keyboost.training.pipeline import train_with
 
-# A drafted category is named after so many of its words.
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+# A drafted category is named after this many of its words.
 NAME_WORDS = 2
-# Where two categories share this much doubt, suggestions would only harden their mistakes.
+# Where this share of two categories' texts is confused, suggestions would reinforce the mistakes.
 BADLY_CONFUSED = 0.12
 
 
 class Advice(NamedTuple):
+    """What `advise` returns."""
+
     texts: int
-    matched: int  # texts in which a keyword votes
+    matched: int  # the texts in which a keyword votes
     checks: list[KeywordCheck]
     suggestions: dict[CategoryPath, list[Suggestion]]
     missed_topics: list[MissedTopic]
 
+    def to_frame(self) -> DataFrame:
+        """The `checks` as a pandas DataFrame, with one row for each keyword."""
+        columns = [*KeywordCheck._fields, "agreement", "dead", "doubtful"]
+        rows = [[getattr(check, name) for name in columns] for check in self.checks]
+        return make_frame(rows, columns).astype({"agreement": float})
+
 
 def advise(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> Advice:
-    """Check the keywords on `texts`, and look for more. `settings` are as for `train`."""
+    """Train as `train` does, then check the keywords and look for more.
+
+    Args:
+        keywords: A keyword file, or a dict from each category to its keywords.
+        texts: The corpus.
+        **settings: The keyword arguments of `train`, such as `multi_label` and `label_all`.
+
+    >>> advice = advise({"sport": ["goal", "cricket"], "food": ["soup"]}, ["a goal", "hot soup"])
+    >>> [check.keyword for check in advice.checks if check.dead]
+    ['cricket']
+    """
     rows, options = as_texts(texts), Options(**settings)
-    drawn = _checked_sample(rows, options)
-    training = train(keywords, drawn, **{**settings, "label_all": True})
-    sample = trained_sample(drawn, training)
-    pairs = [
-        pair
+    _check_inputs(rows, options)
+    training = train_with(keywords, rows, options)
+    sample = trained_sample(training)
+    confused = {
+        label
         for kind, pair, share in training.suspicions()
         if kind == "confused" and share >= BADLY_CONFUSED
-    ]
+        for label in pair
+    }
     hits = match_corpus(sample.model, rows, options.jobs)
     return Advice(
         texts=len(rows),
         matched=int(np.count_nonzero(hits @ ~sample.model.featurizer.rule_table.is_veto)),
-        checks=check_keywords(sample, hits),
-        suggestions=suggest_keywords(sample, {label for pair in pairs for label in pair}),
+        checks=check_keywords(sample, rows, hits, options.jobs),
+        suggestions=suggest_keywords(sample, confused),
         missed_topics=find_missed_topics(sample),
     )
 
 
 def draft_topics(texts: Iterable[object], count: int, **settings: Any) -> list[Topic]:
-    """At most `count` topics of a corpus that has no keywords yet."""
+    """Find the topics of a corpus that has no keywords yet, the largest first.
+
+    Args:
+        texts: The corpus.
+        count: The most topics to return.
+        **settings: The keyword arguments of `train` that say how a text becomes terms.
+    """
     check_whole("the number of topics", count, least=2)
     if count > MOST_CLUSTERS:
         raise KeyboostError(
@@ -66,7 +97,8 @@ def draft_topics(texts: Iterable[object], count: int, **settings: Any) -> list[T
             "so draft the top level first"
         )
     rows, options = as_texts(texts), Options(**settings)
-    topics = find_topics(count_sample(_checked_sample(rows, options), options), count)
+    _check_inputs(rows, options)
+    topics = find_topics(count_sample(draw(rows), options), count)
     if not topics:
         raise KeyboostError(
             f"no topic stands out in the {len(rows):,} texts; expected groups of texts that share "
@@ -76,7 +108,7 @@ def draft_topics(texts: Iterable[object], count: int, **settings: Any) -> list[T
 
 
 def extended_file(original: str, advice: Advice) -> str:
-    """The user's file, untouched, then the suggestions: a category may have several lines."""
+    """The user's keyword file, unchanged, followed by the suggestions as further lines."""
 
     def words(safe: bool) -> dict[CategoryPath, list[str]]:
         chosen = {
@@ -98,18 +130,18 @@ def extended_file(original: str, advice: Advice) -> str:
 
 
 def drafted_file(topics: Sequence[Topic]) -> str:
+    """A keyword file with one category for each topic."""
     heading = "# A draft. Rename, merge and delete categories, and delete words that do not fit."
     return "\n".join([heading, *_topic_lines(topics)]) + "\n"
 
 
-def _checked_sample(texts: Sequence[str], options: Options) -> list[str]:
+def _check_inputs(texts: Sequence[str], options: Options) -> None:
     if options.chosen_method().features == "characters":
         raise KeyboostError(
             "features is 'characters'; expected words or both, since keywords are words"
         )
     if not texts:
         raise KeyboostError("the corpus has no rows; expected at least one text")
-    return draw(texts)
 
 
 def _topic_lines(topics: Sequence[Topic]) -> list[str]:

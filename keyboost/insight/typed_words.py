@@ -14,24 +14,28 @@ from keyboost.text.tokens import STEM_MARK, stem
 
 # A word in fewer texts says too little about where it belongs.
 LEAST_TEXTS = 3
-# The segmenter also gives the parts of a word. One that so often comes from a single longer word
+# The segmenter also gives the parts of a word. A part that comes from one longer word this often
 # is a fragment, as 詹姆 is of 詹姆斯.
 FRAGMENT_SHARE = 0.6
-# Likewise one that is so often in an address is someone's name or machine.
+# A word that is this often part of an email or web address is the name of a person or a machine.
 ADDRESS_SHARE = 0.3
 LATIN_WORD = re.compile("[a-z]+")
-# The segmenter cuts words that it does not know, as 比特 + 币. A neighbour that stands by a word
-# this often belongs to it, if it was seen often enough and the whole is no stock phrase.
+# The segmenter splits words that it does not know, as 比特 + 币. A character that is next to a word
+# this often belongs to it, if there are enough cases and the whole is too short to be a set phrase.
 NEIGHBOUR_SHARE = 0.8
 LEAST_NEIGHBOURS = 8
 LONGEST_COMPLETED = 6
-# What is left of don't and its like, once the apostrophe has cut them.
+# What is left of contractions such as don't, once they are split at the apostrophe.
 CONTRACTED = re.compile("(do|does|did|is|are|was|were|has|have|had|would|could|should)n")
 CHINESE_NUMERALS = frozenset("〇零一二两三四五六七八九十百千万亿")
 
 
 def are_typable(terms: Sequence[str], frequencies: Ints, texts: Iterable[str]) -> Bools:
-    """No stems, lone characters, numbers, grammar, fragments, addresses or rarities."""
+    """Which terms could be keywords, given their document `frequencies` in `texts`.
+
+    It rules out stems, single characters, numbers, stop words, fragments of words, parts of
+    addresses and rare words.
+    """
     counts = zip(terms, frequencies.tolist(), strict=True)
     frequency_of = {term: count for term, count in counts if count >= LEAST_TEXTS}
     words = set(filter(_is_word, frequency_of))

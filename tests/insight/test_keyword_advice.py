@@ -1,10 +1,11 @@
 """`keyboost keywords`, on three subjects that share no word."""
 
+import random
 from itertools import combinations
 
 import pytest
 
-from keyboost import KeyboostError
+from keyboost import KeyboostError, train
 from keyboost.categories.taxonomy import Keyword, parse_taxonomy
 from keyboost.cli import run
 from keyboost.insight import corpus_sample
@@ -47,7 +48,8 @@ def test_keywords_of_one_category_do_not_conflict():
 
 def test_dead_keywords_come_first_then_doubtful_ones():
     keywords = {"sport": ["goal", "striker", "fresh", "cricket"], "food": ["soup", "onion"]}
-    texts = SPORT_AND_FOOD + [f"fresh {text}" for text in TEXTS["food"][:6]]
+    texts = SPORT_AND_FOOD + [f"fresh {text}" for text in TEXTS["food"][-4:]]
+    texts += ["fresh butter oven", "fresh garlic pepper", "fresh soup oven"]
     dead, doubtful, *rest = advise(keywords, texts).checks
     assert (dead.keyword, dead.dead, dead.agreement) == ("cricket", True, None)
     assert (doubtful.keyword, doubtful.doubtful, doubtful.instead) == ("fresh", True, "food")
@@ -55,7 +57,7 @@ def test_dead_keywords_come_first_then_doubtful_ones():
     assert not any(check.dead or check.doubtful for check in rest)
 
 
-def test_a_keyword_cannot_vouch_for_itself_through_its_own_terms():
+def test_a_keyword_is_not_judged_by_its_own_terms():
     texts = [*SPORT_AND_FOOD, "kick", "kick!", "kicker", "kicker!", "kickoff kick", "kickoff"]
     kick = checks_of({"sport": ["goal", "kick*"], "food": ["soup"]}, texts)["kick*"]
     assert (kick.hits, kick.judged) == (6, 0)
@@ -102,6 +104,83 @@ def test_a_subject_without_a_category_is_a_missed_topic():
         assert set(topic.words) <= set(WORDS["space"])
         assert set(topic.examples) <= set(TEXTS["space"])
     assert advise({**keywords, "space": WORDS["space"][:4]}, EVERYTHING).missed_topics == []
+
+
+def pile(seed=0):
+    """Two rare categories among six subjects that have none."""
+    rng, texts = random.Random(seed), []
+    for subject in ["gold", "sugar", *"abcdef"]:
+        words = [f"{first}{second}{subject}" for first in "klmno" for second in "pqrs"]
+        for _ in range(40 if subject in ("gold", "sugar") else 200):
+            keyword = [subject] * (len(subject) > 1 and rng.random() < 0.8)
+            texts.append(" ".join(keyword + rng.sample(words, 6)))
+    return texts
+
+
+def test_rows_of_no_category_give_topics_and_no_suggestions():
+    keywords, texts = {"gold": ["gold"], "sugar": ["sugar"]}, pile()
+    advice = advise(keywords, texts)
+    assert not any(check.doubtful for check in advice.checks)
+    for (name,), found in advice.suggestions.items():
+        assert found
+        assert all(suggestion.word.endswith(name) for suggestion in found)
+    subjects = {one.topic.words[0][2:] for one in advice.missed_topics if not one.label}
+    assert subjects == set("abcdef")
+    assert all(one.label for one in advise(keywords, texts, label_all=True).missed_topics)
+    assert advise(keywords, texts, other="rest") == advice
+
+
+def test_a_keyword_that_is_common_off_topic_is_doubtful():
+    texts = [f"{text} bar" if row % 60 == 0 else text for row, text in enumerate(pile())]
+    checks = checks_of({"gold": ["gold", "bar"], "sugar": ["sugar"]}, texts)
+    assert (checks["bar"].doubtful, checks["bar"].instead) == (True, "(none)")
+    assert not checks["gold"].doubtful
+
+
+def test_one_category_is_enough():
+    assert checks_of({"gold": ["gold"]}, pile())["gold"].agreement == 1
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_two_aspects_of_a_review_are_no_conflict(multi_label):
+    rng = random.Random(0)
+    taste = ["味道很好", "味道鲜美", "牛肉很嫩", "汤很浓", "菜品新鲜", "甜品不错"]
+    parking = ["停车方便", "停车免费", "不好停车"]
+    texts = ["，".join(rng.sample(taste, 4) + rng.sample(parking, n % 2)) for n in range(200)]
+    advice = advise({"口味": ["味道"], "停车": ["停车"]}, texts, multi_label=multi_label)
+    assert [(check.conflicts, check.doubtful) for check in advice.checks] == [(0, False)] * 2
+    assert {check.keyword: check.hits for check in advice.checks}["停车"] == 100
+
+
+def test_only_a_single_label_model_has_conflicts_within_a_clause():
+    texts = [*SPORT_AND_FOOD, "goal at 3.5 soup", "goal, soup", "soup goal. goal soup"]
+    assert checks_of(KEYWORDS, texts)["goal"].conflicts == 2
+    assert not any(check.conflicts for check in advise(KEYWORDS, texts, multi_label=True).checks)
+
+
+def test_a_keyword_of_a_parent_agrees_with_its_child():
+    keywords = {"sport": ["league"], "sport/football": ["goal", "striker"], "food": ["soup"]}
+    assert checks_of(keywords, SPORT_AND_FOOD)["league"].agreement == 1
+
+
+def test_words_that_training_added_are_not_listed_as_keywords():
+    keywords = {"sport": ["penalty shootout"], "food": ["soup"]}
+    rules = train(keywords, SPORT_AND_FOOD).classifier.model.rules.rules
+    assert "penalty" in [rule.keyword.text for rule in rules if rule.keyword.stands_in]
+    advice = advise(keywords, SPORT_AND_FOOD)
+    assert [(check.keyword, check.hits) for check in advice.checks] == [
+        ("penalty shootout", 0),
+        ("soup", 10),
+    ]
+    assert advice.matched == 10
+
+
+def test_the_checks_as_a_data_frame():
+    pytest.importorskip("pandas")
+    frame = advise({"sport": ["goal", "cricket"], "food": ["soup"]}, SPORT_AND_FOOD).to_frame()
+    assert frame[frame.dead].keyword.tolist() == ["cricket"]
+    assert frame.hits.tolist() == [0, 10, 10]
+    assert frame.agreement.fillna(-1).tolist() == [-1, 1, 1]
 
 
 def test_a_draft_has_one_category_for_each_subject():
@@ -172,6 +251,7 @@ def test_a_draft_on_standard_output_trains(folder, capsys):
     ("arguments", "message"),
     [
         ("keywords.txt corpus.txt --topics 3", "leave out KEYWORDS"),
+        ("corpus.txt --multi-label", "give KEYWORDS"),
         ("corpus.txt --topics 1", "2 or more"),
         ("corpus.txt --topics 999", "at most 200"),
         ("corpus.txt --features characters", "expected words or both"),
