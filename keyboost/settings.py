@@ -25,7 +25,7 @@ KEYWORDS_BESIDE_ENCODER = 0.3
 KEYWORD_HOLD_FOR_SETS = 0.7
 
 # A sheet, several sheets, or the label of each text.
-LabelSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | Mapping[str, str]
+LabelSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,7 @@ class Options:
         label_all: Whether texts of no category get their nearest category, instead of no label.
         other: A label for the texts of no category. None leaves their label empty.
         labels: Your own labels to learn from: the path of a review sheet, a list of such paths, or
-            a dict from text to label.
+            a dict from each text to its label, or with `multi_label` to a list of labels.
         encoder: The name or folder of a sentence encoder to add. It needs the extra "neural".
         device: Where the encoder runs, such as "cpu" or "cuda". None means a GPU if there is one.
         min_confidence: Replace a label under this probability by its nearest ancestor that reaches

@@ -226,9 +226,14 @@ class Classifier:
         if label is not None:
             check_choice("label", label, names)
         best = order[0] if label is None else names.index(label)
-        rival = none if self.multi_label else next(own for own in order if own != best)
-        if rival == none and not self.multi_label and chances[none] < ROUNDING < none - 1:
-            rival = next(own for own in order if own not in (best, none))
+        rivals = [own for own in order if own != best]
+        categories = [own for own in rivals if names[own] not in ("", self.model.other)]
+        if self.multi_label:
+            rival = categories[0] if names[best] in ("", self.model.other) else none
+        elif rivals[0] == none and len(rivals) > 1 and chances[none] < ROUNDING:
+            rival = rivals[1]  # What is left for "no category" is only a rounding error.
+        else:
+            rival = rivals[0]
         sides = (None if side == none else side for side in (best, rival))
         reasons = sorted(self.model.reasons(as_text(text), *sides), key=lambda r: -abs(r.weight))
         return Explanation(names[best], float(chances[best]), names[rival], reasons)

@@ -1,5 +1,6 @@
 """The user's own labels, and the texts of the corpus that they belong to."""
 
+import json
 import logging
 from collections.abc import Mapping, Sequence
 
@@ -79,8 +80,14 @@ def _numbers(cell: str, number_of: dict[str, int], multi_label: bool) -> list[in
     return numbers or [NONE]
 
 
+def _as_cell(label: object) -> str:
+    if isinstance(label, list | tuple | set | np.ndarray):
+        return json.dumps(list(map(as_text, label)))
+    return as_text(label)
+
+
 def _entries(options: Options) -> list[Entry]:
     if isinstance(options.labels, Mapping):
-        entries = (Entry(as_text(text), as_text(label)) for text, label in options.labels.items())
+        entries = (Entry(as_text(text), _as_cell(label)) for text, label in options.labels.items())
         return [entry for entry in entries if entry.label]
     return [entry for path in options.sheets() for entry in read_sheet(path)]

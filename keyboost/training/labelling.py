@@ -11,6 +11,7 @@ from keyboost.base.threads import map_threads
 from keyboost.bayes.problem import NONE, Given
 from keyboost.models.bayes_model import PLACEHOLDER_FACTOR, BayesModel
 from keyboost.models.ranking import Decisions, Ranker
+from keyboost.models.set_ranking import with_parents
 from keyboost.settings import Options
 from keyboost.text.fingerprints import fingerprints
 from keyboost.training.fitting import Part
@@ -48,6 +49,8 @@ def label_corpus(
         for own in (probabilities, held_out):
             own[is_placeholder] *= PLACEHOLDER_FACTOR
             _impose(fold.given, own)
+            if options.multi_label:  # A given label implies its parent too.
+                with_parents(own, model.rules.paths)
         probabilities, held_out = map(model.with_other, (probabilities, held_out))
         decisions = ranker.decide(probabilities, options.min_confidence, held_out)
         return decisions, numbers, numbers[is_placeholder]
