@@ -1,4 +1,4 @@
-"""Train: python main.py KEYWORDS CORPUS OUT [MODEL [ITERS]]. With no arguments, on the sample."""
+"""Train: python main.py KEYWORDS CORPUS OUT [MODEL [ITERS]]. No arguments runs the sample."""
 
 import sys
 from pathlib import Path
@@ -12,7 +12,7 @@ SAMPLE = [f"{RESOURCES}/sample_keywords.txt", f"{RESOURCES}/sample_corpus.txt"]
 
 
 def main(*arguments: Any, **settings: Any) -> None:
-    """main(keywords, corpus, result, model, max_iters=5): `keyboost.train_files`, with progress."""
+    """Call `keyboost.train_files(keywords, corpus, result, model, max_iters)` with progress."""
     keyboost.train_files(*arguments, **{"progress": True, **settings})
 
 
