@@ -9,10 +9,10 @@ import numpy as np
 
 from keyboost.base.checks import as_texts, check_whole
 from keyboost.base.errors import KeyboostError
+from keyboost.base.frames import make_frame
 from keyboost.categories.taxonomy import Keyword, KeywordSource, Taxonomy
 from keyboost.categories.tree import CategoryPath
 from keyboost.insight.corpus_sample import count_sample, draw, trained_sample
-from keyboost.insight.frames import make_frame
 from keyboost.insight.keyword_checks import KeywordCheck, check_keywords, match_corpus
 from keyboost.insight.suggestions import Suggestion, suggest_keywords
 from keyboost.insight.topics import (
