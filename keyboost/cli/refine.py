@@ -21,6 +21,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--labels", action="append", metavar="SHEET", help="your own labels; repeatable")
     add("--test", metavar="FILE", help="score the model on this file's true labels")
     add("--test-gold-column", metavar="COLUMN", help="where that file has them, if not obvious")
+    add(
+        "--empty-gold",
+        choices=("unknown", "none"),
+        help="what an empty gold cell means; default: unknown, so the row is left out",
+    )
     add("--cv", type=int, metavar="K", help="cross-validate in K folds")
     add("--seed", type=int, metavar="N", help="default: 0")
     arguments.add_jobs(parser)
@@ -50,13 +55,14 @@ def run(args: Namespace) -> None:
     from keyboost.refine.runs import refine_files
 
     source = find_run(args.labelled, args.model, arguments.read_options(args))
-    # Only when typed: a gold column that the latest run remembers is there to score with.
+    # A gold column is learnt only if it is typed. One that the latest run remembers is for scoring.
     from_gold = args.gold_column is not None
     outcome = refine_files(
         args.labelled,
         args.output,
         reading=source.reading,
         from_gold=from_gold,
+        empty_gold=args.empty_gold,
         teacher=args.model if from_gold else source.model,
         test=args.test,
         test_gold_column=args.test_gold_column,

@@ -27,6 +27,7 @@ KINDS = {
     "encoded": ("keyboost.models.encoded", "EncodedModel"),
     "vote": ("keyboost.models.voting", "VotingModel"),
     "linear": ("keyboost.refine.linear", "LinearModel"),
+    "none class": ("keyboost.refine.none_class", "NoneClassModel"),
     "stack": ("keyboost.refine.stack", "StackModel"),
 }
 ARRAY_KEY = "array of"

@@ -1,7 +1,7 @@
-"""Weighing the scores of several estimators into log-probabilities.
+"""Turning the scores of estimators into calibrated log-odds.
 
-Both fits are softmax regressions that scikit-learn cannot express: one shares each weight among
-all the labels, and the other starts from given scores.
+These are logistic regressions that scikit-learn cannot express: they share weights among the
+labels, or start from given scores.
 """
 
 from collections.abc import Callable
@@ -9,13 +9,15 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from keyboost.base.arrays import Floats
+from keyboost.base.arrays import Bools, Floats
 from keyboost.refine.examples import Examples
 
-# Above 0, so that a handful of rows can make a model unsure but cannot turn it upside down.
+# It is above 0, so that a few rows can make a model unsure but cannot reverse its answers.
 LEAST_SHARE = 1e-6
 # The inverse of scikit-learn's C, for features of unit variance.
 CORRECTION_PENALTY = 100.0
+# How strongly a label's own sigmoid is pulled toward the one that all labels share.
+SIGMOID_PENALTY = 4.0
 MOST_STEPS = 200
 
 
@@ -24,7 +26,7 @@ def fit_blend(scores: Floats, examples: Examples) -> Floats:
 
     def loss(shares: Floats) -> tuple[float, Floats]:
         value, slopes = _cross_entropy(scores @ shares, examples)
-        excess = shares - 1  # A pull toward 1 that only a tiny corpus feels.
+        excess = shares - 1  # This penalty matters only for a tiny corpus.
         return value + float(excess @ excess) / 2, np.tensordot(slopes, scores) + excess
 
     return _minimise(loss, np.ones(scores.shape[-1]), LEAST_SHARE)
@@ -42,6 +44,30 @@ def fit_correction(features: Floats, start: Floats, examples: Examples) -> Float
     return _minimise(loss, np.zeros(shape).ravel()).reshape(shape)
 
 
+def fit_sigmoids(scores: Floats, truth: Bools, weights: Floats) -> tuple[Floats, Floats]:
+    """Platt scaling: each label's slope and offset, from held-out scores (texts, labels).
+
+    A label with few rows stays near the mean of all labels.
+    """
+    n_labels = scores.shape[1]
+    start = np.repeat([1.0, 0.0], n_labels)
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        own = flat.reshape(2, n_labels)
+        log_odds = scores * own[0] + own[1]
+        value = weights @ (np.logaddexp(0, log_odds) - truth * log_odds).sum(axis=1)
+        errors = scipy.special.expit(log_odds) - truth
+        spread, drift = (own - own.mean(axis=1, keepdims=True)).ravel(), flat - start
+        value += (SIGMOID_PENALTY * spread @ spread + drift @ drift / n_labels) / 2
+        gradient = np.concatenate([weights @ (errors * scores), weights @ errors])
+        return float(value), gradient + SIGMOID_PENALTY * spread + drift / n_labels
+
+    slopes, offsets = np.split(
+        _minimise(loss, start, np.repeat([LEAST_SHARE, -np.inf], n_labels)), 2
+    )
+    return slopes, offsets
+
+
 def _cross_entropy(scores: Floats, examples: Examples) -> tuple[float, Floats]:
     """The weighted loss, and its gradient in the scores."""
     log_probabilities = scipy.special.log_softmax(scores, axis=1)
@@ -52,7 +78,7 @@ def _cross_entropy(scores: Floats, examples: Examples) -> tuple[float, Floats]:
 
 
 def _minimise(
-    loss: Callable[[Floats], tuple[float, Floats]], start: Floats, least: float = -np.inf
+    loss: Callable[[Floats], tuple[float, Floats]], start: Floats, least: Floats | float = -np.inf
 ) -> Floats:
     bounds, options = scipy.optimize.Bounds(least), {"maxiter": MOST_STEPS}
     best: Floats = scipy.optimize.minimize(

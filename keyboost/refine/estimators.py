@@ -12,17 +12,22 @@ from keyboost.refine.scorer import Scorer
 
 
 class Estimator(NamedTuple):
-    """Named rather than imported, since scikit-learn takes a second and prediction needs none."""
+    """It is given by name, since importing scikit-learn is slow and prediction does not need it."""
 
     module: str
     name: str
     parameters: dict[str, Any]
-    scale: float = 1.0  # what usually turns its scores into its part of a blend
+    scale: float = 1.0  # the usual factor from its scores to log-odds in a blend
 
 
 # Loose tolerances are several times faster, and as accurate.
 SVM = Estimator("svm", "LinearSVC", {"dual": True, "tol": 0.3}, scale=3.0)
-LOGISTIC = Estimator("linear_model", "LogisticRegression", {"C": 20, "solver": "sag", "tol": 0.05})
+LOGISTIC = Estimator(
+    "linear_model", "SGDClassifier", {"loss": "log_loss", "max_iter": 10, "tol": None}
+)
+# The logistic regression's alpha is this over the total weight of the rows. LogisticRegression is
+# not used, since scikit-learn is changing how its penalty is given.
+LOGISTIC_PENALTY = 0.05
 # Add-one smoothing would drown TF-IDF values, which are far under 1.
 MULTINOMIAL = Estimator("naive_bayes", "MultinomialNB", {"alpha": 0.02}, scale=0.4)
 BERNOULLI = Estimator("naive_bayes", "BernoulliNB", {"alpha": 0.05}, scale=0.02)
@@ -43,11 +48,11 @@ def train(estimator: Estimator, features: Floats | Sparse, examples: Examples, s
     model = getattr(library, estimator.name)(**estimator.parameters)
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
+    if estimator is LOGISTIC:
+        model.set_params(alpha=LOGISTIC_PENALTY / examples.weights.sum())
     with warnings.catch_warnings():
         # We stop early on purpose, and a small corpus may well have a category for each two rows.
         warnings.simplefilter("ignore", UserWarning)
-        # The new name of C is not yet in the releases for older Pythons.
-        warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
         model.fit(features, examples.labels, sample_weight=examples.weights)
 
     weights, biases = _layers(model)
@@ -70,7 +75,9 @@ def _layers(model: Any) -> tuple[list[Floats], list[Floats]]:
 
 def _for_each_label(values: Floats, seen: Ints, n_labels: int) -> Floats:
     """Spread the last axis from the labels that the estimator saw over all of them."""
-    if values.shape[-1] == 1:  # For two labels scikit-learn keeps only the second's lead.
+    if (
+        values.shape[-1] == 1
+    ):  # For two labels scikit-learn keeps only the difference of their scores.
         values = np.concatenate([np.zeros_like(values), values], axis=-1)
     centred: Floats = (values - values.mean(axis=-1, keepdims=True)).astype(np.float32, order="C")
     if len(seen) == n_labels:

@@ -1,7 +1,7 @@
 """The default: one linear model on TF-IDF, a blend of an SVM and multinomial naive Bayes.
 
 The two err on different texts, so the blend beats both. Its shares are fitted on held-out rows,
-which also turns the scores into probabilities.
+which also turns the scores into probabilities. For label sets, see `label_sets`.
 """
 
 from collections.abc import Sequence
@@ -9,22 +9,27 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 
 from keyboost.base.arrays import Floats, Ints
 from keyboost.base.progress import track
 from keyboost.bayes.scoring import softmax
 from keyboost.categories.tree import CategoryPath
 from keyboost.models.model import Model, Reason
+from keyboost.models.set_ranking import with_parents
+from keyboost.models.tasks import Task
 from keyboost.refine.blending import fit_blend
 from keyboost.refine.estimators import MULTINOMIAL, SVM, train
 from keyboost.refine.examples import Examples
+from keyboost.refine.label_sets import fit_label_sets
 from keyboost.refine.options import RefineOptions
 from keyboost.refine.scorer import Scorer
 from keyboost.refine.splits import FOLDS, split
 from keyboost.refine.tfidf import Tfidf
 
 ESTIMATORS = (SVM, MULTINOMIAL)
-# The shares change little with more rows than the larger of these, and the time does.
+# The blend is fitted with a trial model of this many rows, whichever is more. Further rows would
+# cost time and hardly change it.
 TRIAL_SHARE, TRIAL_ROWS_PER_LABEL = 0.25, 100
 # Scores grow about as this power of the rows seen, so the full model needs smaller shares.
 SCORE_GROWTH = 0.3
@@ -38,34 +43,47 @@ class LinearModel(Model):
     tfidf: Tfidf
     weights: Floats  # (features, labels)
     bias: Floats
+    task: Task = Task.SINGLE_LABEL
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
         rows = self.tfidf.transform(texts)
         scores = Scorer([self.weights], [self.bias]).scores(rows)
-        return softmax(scores) * self.tfidf.has_evidence(rows)[:, np.newaxis]
+        if self.task is Task.MULTI_LABEL:
+            probabilities = with_parents(scipy.special.expit(scores), self.paths)
+        else:
+            probabilities = softmax(scores)
+        return probabilities * self.tfidf.has_evidence(rows)[:, np.newaxis]
 
     def reasons(self, text: str, label: int | None, rival: int | None) -> list[Reason]:
+        def lead_in(scores: Floats) -> Any:
+            one, other = (0 if side is None else scores[..., side] for side in (label, rival))
+            return one - other
+
         row = self.tfidf.transform([text])
-        leads = row.data * (self.weights[row.indices, label] - self.weights[row.indices, rival])
+        leads = row.data * lead_in(self.weights[row.indices])
         names = self.tfidf.terms.terms + self.tfidf.pairs.terms
         lead_of: dict[str, float] = {}  # A word of two characters is also a pair.
         for column, lead in zip(row.indices.tolist(), leads.tolist(), strict=True):
             lead_of[names[column]] = lead_of.get(names[column], 0.0) + lead
-        prior = Reason("prior", "category size", float(self.bias[label] - self.bias[rival]))
+        prior = Reason("prior", "category size", float(lead_in(self.bias)))
         return [*(Reason("term", name, lead) for name, lead in lead_of.items()), prior]
 
     def to_data(self) -> dict[str, Any]:
         arrays = {"weights": self.weights, "bias": self.bias}
-        return {"paths": self.paths, **self.tfidf.to_data(), **arrays}
+        return {"paths": self.paths, "task": self.task.value, **self.tfidf.to_data(), **arrays}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "LinearModel":
         paths = list(map(tuple, data["paths"]))
-        return cls(paths, Tfidf.from_data(data), data["weights"], data["bias"])
+        task = Task(data.get("task", Task.SINGLE_LABEL))  # Format 1 has no such key.
+        return cls(paths, Tfidf.from_data(data), data["weights"], data["bias"], task)
 
 
 def fit(examples: Examples, options: RefineOptions) -> LinearModel:
     tfidf, rows = Tfidf.learn(examples.texts, options)
+    if examples.sets is not None:
+        weights, bias = fit_label_sets(rows, examples, options)
+        return LinearModel(examples.paths, tfidf, weights, bias, Task.MULTI_LABEL)
     seen, held_out = _trial_rows(examples, options.seed)
     scores, scorers = [], []
     for estimator in track(ESTIMATORS, "Training", len(ESTIMATORS), options.progress):
@@ -81,9 +99,7 @@ def fit(examples: Examples, options: RefineOptions) -> LinearModel:
 
 
 def _trial_rows(examples: Examples, seed: int) -> tuple[Ints, Ints]:
-    """Rows to train on and rows to hold out, only as many as two shares need."""
+    """The rows to train the trial model on, and the rows to hold out."""
     seen, held_out = split(examples.texts, examples.labels, FOLDS, seed)[0]
-    most = TRIAL_ROWS_PER_LABEL * len(examples.paths)
-    return np.random.default_rng(seed).permutation(seen)[
-        : max(most, int(TRIAL_SHARE * len(seen)))
-    ], held_out
+    most = max(TRIAL_ROWS_PER_LABEL * len(examples.paths), int(TRIAL_SHARE * len(seen)))
+    return np.random.default_rng(seed).permutation(seen)[:most], held_out

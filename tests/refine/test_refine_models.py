@@ -128,8 +128,10 @@ def test_stored_arrays_score_as_scikit_learn_does(estimator, n_labels):
     library = pytest.importorskip(f"sklearn.{estimator.module}")
     model = getattr(library, estimator.name)(**estimator.parameters)
     model.random_state = 0
+    if estimator is estimators.LOGISTIC:
+        model.alpha = 0.05 / 60
     model.fit(features, labels, sample_weight=examples.weights)
-    theirs = getattr(model, "predict_log_proba", None) or model.decision_function
+    theirs = getattr(model, "decision_function", None) or model.predict_log_proba
     scores = theirs(features)
     leads = scores[:, np.newaxis] if scores.ndim == 1 else scores[:, 1:] - scores[:, :1]
     np.testing.assert_allclose(ours[:, 1:] - ours[:, :1], leads, atol=1e-4)
