@@ -19,8 +19,6 @@ SEGMENTATIONS = ("fine", "coarse")
 SEGMENTERS = ("rjieba", "jieba", "whitespace")
 DEFAULT_ITERS = 5
 DEFAULT_REVIEW_ROWS, DEFAULT_AUDIT_ROWS = 300, 100
-# An embedding already holds what a keyword means, so the keyword itself weighs less.
-KEYWORDS_BESIDE_ENCODER = 0.3
 # With several labels, a text's other topics do not speak against its keywords.
 KEYWORD_HOLD_FOR_SETS = 0.7
 
@@ -162,7 +160,8 @@ class Options:
         other: A label for the texts of no category. None leaves their label empty.
         labels: Your own labels to learn from: the path of a review sheet, a list of such paths, or
             a dict from each text to its label, or with `multi_label` to a list of labels.
-        encoder: The name or folder of a sentence encoder to add. It needs the extra "neural".
+        encoder: A sentence encoder to add: its name, its folder, or "auto" for a default that suits
+            the corpus's language. It needs the extra "neural".
         device: Where the encoder runs, such as "cpu" or "cuda". None means a GPU if there is one.
         min_confidence: Replace a label under this probability by its nearest ancestor that reaches
             it, or else by no label. It is not stored in the model.
@@ -245,10 +244,6 @@ class Options:
         method = self.method if isinstance(self.method, Method) else METHODS[self.method]
         given = {name: getattr(self, name) for name in ("features", "min_df", "max_df")}
         method = replace(method, **{name: v for name, v in given.items() if v is not None})
-        if self.encoder is not None:
-            method = replace(
-                method, keyword_evidence=method.keyword_evidence * KEYWORDS_BESIDE_ENCODER
-            )
         if self.multi_label:
             method = replace(method, keyword_hold=KEYWORD_HOLD_FOR_SETS)
         if self.label_all or self.other is not None:

@@ -48,7 +48,7 @@ class EM:
         )
         self.shrinkage = Shrinkage(ancestors, self._corpus_counts(), method)
         self.membership = Membership(problem, method)
-        self.gaussians = None if problem.keyword_offsets is None else Gaussians(problem)
+        self.gaussians = Gaussians(problem) if problem.is_embedded else None
         has_given = any(len(fold.given.rows) for fold in problem.folds)
         self.correction = Correction(problem) if has_given and method.learn_from_given else None
         self.sharpness = (

@@ -50,7 +50,8 @@ class Fold(NamedTuple):
     hits: Sparse  # (texts, rules), each rule's share of the text's vote
     given: Given = Given()  # the user's own labels, which hold in every round
     seeds: Given = Given()  # pre-labels that replace the keywords', in the first round alone
-    vectors: Floats | None = None  # (texts, dimensions), sentence embeddings; zeros for no text
+    # (texts, dimensions), the embeddings of all the texts or of the first few; zeros for no text
+    vectors: Floats | None = None
 
     @property
     def size(self) -> int:
@@ -72,7 +73,7 @@ class Fold(NamedTuple):
             self.hits[rows],
             self.given.among(rows),
             self.seeds.among(rows),
-            None if self.vectors is None else self.vectors[rows],
+            None if self.vectors is None else self.vectors[rows[rows < len(self.vectors)]],
         )
 
 
@@ -107,6 +108,16 @@ class Problem:
     @property
     def n_components(self) -> int:
         return self.n_labels + self.n_background
+
+    @property
+    def vectors(self) -> list[Floats]:
+        """The embeddings of each fold, or an empty list without an encoder."""
+        return [fold.vectors for fold in self.folds if fold.vectors is not None]
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether the keywords, and at least some of the texts, have embeddings."""
+        return self.keyword_offsets is not None and any(map(len, self.vectors))
 
     def evidence(self, fold: Fold) -> Floats:
         """Shape (texts, labels): where a keyword matches, or else the user gave the label."""

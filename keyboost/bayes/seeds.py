@@ -1,48 +1,36 @@
-"""Pre-labels for texts that no keyword matches."""
-
-from dataclasses import replace
+"""Pre-labels from the similarity of each text's embedding to those of each label's keywords."""
 
 import numpy as np
 
-from keyboost.base.arrays import Ints
-from keyboost.bayes.problem import Fold, Given, Problem
-from keyboost.bayes.scoring import TINY
+from keyboost.base.arrays import Floats
+from keyboost.bayes.problem import Given, Problem
 
-# Of the texts without a keyword that lie nearest to one label's keywords, the share that seeds it.
-# That is at a relative size of 1; a small corpus has few keyword matches, and needs more seeds.
-NEAREST_SHARE, NEAREST_POWER = 0.1, -0.4
+# A keyword in the text is worth this many standard deviations of similarity.
+KEYWORD_WORTH = 2.0
+# Similarities that vary less than this differ only by rounding.
+LEAST_SPREAD = 1e-6
+
+
+def keyword_similarity(problem: Problem) -> tuple[Floats, Floats]:
+    """Weights (dimensions, labels) and biases that give an embedding's similarity to each label.
+
+    Some keywords are near to every text, so each label's similarity is standardised: over the
+    corpus it has mean 0 and variance 1. It is always 0 for a label without keywords.
+    """
+    assert problem.keyword_offsets is not None
+    raw = np.concatenate([vectors @ problem.keyword_offsets for vectors in problem.vectors])
+    spread = raw.std(axis=0, dtype=np.float64)
+    spread[spread < LEAST_SPREAD] = np.inf
+    return problem.keyword_offsets / spread, -raw.mean(axis=0, dtype=np.float64) / spread
 
 
 def seed_nearest(problem: Problem) -> Problem:
-    """Give each label the texts whose embeddings are most clearly like those of its keywords."""
-    assert problem.keyword_offsets is not None
-    directions = problem.keyword_offsets / (np.linalg.norm(problem.keyword_offsets, axis=0) + TINY)
-    vectors = [fold.vectors for fold in problem.folds if fold.vectors is not None]
-    centre = sum(own.sum(axis=0) for own in vectors) / problem.size
-
-    rows = [_unlabelled(fold, problem) for fold in problem.folds]
-    rows = [part[own[part].any(axis=1)] for own, part in zip(vectors, rows, strict=True)]
-    likeness = np.concatenate(
-        [(own[part] - centre) @ directions for own, part in zip(vectors, rows, strict=True)]
-    )
-    nearest, best = likeness.argmax(axis=1), likeness.max(axis=1)
-    share = min(NEAREST_SHARE * problem.relative_size**NEAREST_POWER, 1)
-    is_seed = np.zeros(len(best), bool)
-    for label in set(nearest[best > 0].tolist()):
-        own = nearest == label
-        is_seed[own] = best[own] >= np.quantile(best[own], 1 - share)
-
-    by_fold = np.split(np.where(is_seed, nearest, -1), np.cumsum([len(part) for part in rows])[:-1])
-    folds = [
-        _seeded(fold, part[labels >= 0], labels[labels >= 0])
-        for fold, part, labels in zip(problem.folds, rows, by_fold, strict=True)
-    ]
-    return replace(problem, folds=folds)
-
-
-def _unlabelled(fold: Fold, problem: Problem) -> Ints:
-    return np.setdiff1d(np.flatnonzero(fold.hits @ ~problem.rules.is_veto == 0), fold.seeds.rows)
-
-
-def _seeded(fold: Fold, rows: Ints, labels: Ints) -> Fold:
-    return fold._replace(seeds=Given(*map(np.append, fold.seeds, (rows, labels))))
+    """Pre-label each embedded text by its similarities and its keywords together."""
+    weights, biases = keyword_similarity(problem)
+    seeds = []
+    for fold, vectors in zip(problem.folds, problem.vectors, strict=True):
+        votes = fold.hits[: len(vectors)] @ problem.rules.ballots
+        scores = vectors @ weights + biases + KEYWORD_WORTH * votes
+        rows = np.flatnonzero(vectors.any(axis=1) & (scores.max(axis=1) > 0))
+        seeds.append(Given(rows, scores[rows].argmax(axis=1)))
+    return problem.seeded(seeds, n_background=0)

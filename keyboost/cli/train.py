@@ -36,7 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--label-all", action="store_true", help="give off-topic rows their nearest category too")
     add("--other", metavar="NAME", help="the label of rows of no category; default: none")
     add(
-        "--encoder", metavar="NAME_OR_FOLDER", help="add a sentence encoder; needs the extra neural"
+        "--encoder",
+        metavar="NAME_OR_FOLDER",
+        help="add a sentence encoder, or auto for a default; needs the extra neural",
     )
     add("--device", help="where the encoder runs; default: a GPU if there is one")
     arguments.add_min_confidence(parser)

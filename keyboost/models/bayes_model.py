@@ -110,7 +110,7 @@ class BayesModel(Model):
             # In float64, so that the order of a sum, which varies by batch, decides no label.
             term_scores = parameters.term_scores[texts.terms, some].astype(np.float64)
             scores[:, some] = texts.values @ term_scores
-        if texts.vectors is not None:
+        if texts.vectors is not None and parameters.vector_scores is not None:
             scores += texts.vectors @ np.asarray(parameters.vector_scores, np.float64)
         scores += parameters.prior_scores
         return scores
@@ -129,7 +129,7 @@ class BayesModel(Model):
             with_parents(probabilities, self.rules.paths)
 
         unknown = np.flatnonzero(np.diff(texts.values.indptr) == 0)
-        if texts.vectors is not None:
+        if texts.vectors is not None and parameters.vector_scores is not None:
             unknown = unknown[~texts.vectors[unknown].any(axis=1)]
         if len(unknown):
             probabilities[unknown] = self._by_keywords(texts.hits[unknown])

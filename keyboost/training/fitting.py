@@ -12,6 +12,7 @@ from keyboost.bayes.background import with_background
 from keyboost.bayes.em import EM
 from keyboost.bayes.label_sets import fit_scales
 from keyboost.bayes.problem import Fold, Parameters, Problem
+from keyboost.bayes.seeds import seed_nearest
 from keyboost.models.languages import are_chinese
 from keyboost.settings import Options
 from keyboost.text.vocabulary import Vocabulary
@@ -43,6 +44,7 @@ def fit(
     for language, parts in enumerate(languages):
         own = replace(problem, folds=[part.fold for part in parts])
         if _can_learn(own, problem, options):
+            own = seed_nearest(own) if own.is_embedded else own
             own = with_background(own, method, options.jobs) if method.background else own
             runs[language] = EM(own, method, options.jobs)
 
@@ -63,12 +65,14 @@ def fit(
 def _by_language(problem: Problem, vocabulary: Vocabulary, options: Options) -> list[list[Part]]:
     """The whole corpus, or its texts that are not Chinese and those that are."""
     whole = list(map(Part, problem.folds, problem.split(np.arange(problem.size))))
-    if not options.chosen_method().by_language or problem.keyword_offsets is not None:
+    if not options.chosen_method().by_language:
         return [whole]
     chinese = [are_chinese(f.values, vocabulary.is_chinese[f.terms]) for f in problem.folds]
     n_chinese = sum(map(np.count_nonzero, chinese))
     with_terms = sum(np.count_nonzero(np.diff(fold.values.indptr)) for fold in problem.folds)
-    if min(n_chinese, with_terms - n_chinese) < FEWEST_FOREIGN:
+    # An encoder reads a few foreign texts as well as the others, so they need no separate model.
+    fewest = ENOUGH_TEXTS if problem.is_embedded else FEWEST_FOREIGN
+    if min(n_chinese, with_terms - n_chinese) < fewest:
         return [whole]
     languages = [
         [
@@ -85,7 +89,7 @@ def _by_language(problem: Problem, vocabulary: Vocabulary, options: Options) -> 
 
 
 def _can_learn(part: Problem, whole: Problem, options: Options) -> bool:
-    if part.keyword_offsets is not None:
+    if part.is_embedded:
         return True
     is_large = part.size >= min(ENOUGH_TEXTS, ENOUGH_SHARE * whole.size)
     is_reached = any(

@@ -14,7 +14,6 @@ from keyboost.base.signatures import signature_of
 from keyboost.categories.taxonomy import KeywordSource
 from keyboost.files import Predictions, ReadOptions
 from keyboost.files.options import DEFAULT_OPTIONS
-from keyboost.models.bayes_model import BayesModel
 from keyboost.models.classifier import Classifier
 from keyboost.models.ranking import Decisions
 from keyboost.models.tasks import Task
@@ -23,6 +22,7 @@ from keyboost.training import diagnosis
 from keyboost.training.fitting import fit
 from keyboost.training.labelling import label_corpus
 from keyboost.training.preparing import Prepared, build_featurizer, prepare
+from keyboost.training.teaching import with_encoder
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -114,17 +114,10 @@ def train_with(keywords: KeywordSource, texts: Sequence[str], options: Options) 
     corpus = prepare(featurizer, texts, options)
     votes = diagnosis.check_matches(corpus, options)
 
-    model_class, problem, encoder = BayesModel, corpus.problem, None
-    if options.encoder is not None and options.iters:
-        from keyboost.models.encoded import EncodedModel, add_vectors  # It imports PyTorch.
-
-        model_class = EncodedModel
-        encoder, problem = add_vectors(problem, corpus.texts, corpus.featurizer.rules, options)
+    problem, model_class = with_encoder(corpus, options)
     parameters, parts = fit(problem, corpus.vocabulary, options)
     task = Task.MULTI_LABEL if options.multi_label else Task.SINGLE_LABEL
     model = model_class(corpus.featurizer, corpus.vocabulary, parameters, task, options.other)
-    if encoder:
-        model.encoder = encoder  # type: ignore[attr-defined]
     classifier = Classifier(model, jobs=options.jobs)
 
     decisions, matched = label_corpus(model, classifier.ranker, texts, corpus, parts, options)

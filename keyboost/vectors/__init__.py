@@ -1,5 +1,1 @@
-"""Pretrained sentence encoders. Everything here needs the extra `neural`."""
-
-from keyboost.base.extras import require
-
-require("torch", "neural")
+"""Pretrained sentence encoders. The rest of the package sees them through `protocol.Encoder`."""

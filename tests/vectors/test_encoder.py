@@ -11,7 +11,12 @@ import keyboost
 
 pytest.importorskip("sentence_transformers", reason="needs the extra 'neural'")
 
-from keyboost.vectors.encoder import Encoder
+import torch
+from sentence_transformers import SentenceTransformer
+
+from keyboost.vectors.cache import embed_cached
+from keyboost.vectors.choice import choose_encoder, open_encoder
+from keyboost.vectors.transformer import SentenceTransformerEncoder as Encoder
 
 KEYWORDS = {"food": ["recipe"], "sport": ["football"], "space": ["astronomy"]}
 TOPICS = {
@@ -34,10 +39,13 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def folder(public_encoder, tmp_path_factory):
-    encoder = Encoder(public_encoder)
     path = tmp_path_factory.mktemp("encoder")
-    encoder._model.save(str(path))
+    SentenceTransformer(public_encoder).save(str(path))
     return path
+
+
+def opened(folder):
+    return open_encoder(choose_encoder(str(folder), []))
 
 
 def test_meaning_labels_texts_that_share_no_word_even_where_no_keyword_occurs(folder):
@@ -67,23 +75,23 @@ def test_a_second_run_embeds_only_what_is_new(folder, cache, monkeypatch):
         Encoder, "embed", lambda self, texts: embedded.extend(texts) or embed(self, texts)
     )
     keyboost.train({**KEYWORDS, "food": ["recipe", "soup"]}, TEXTS, encoder=folder)
-    assert embedded[1:] == ["soup"]  # after the probe
+    assert embedded[1:] == ["soup", "This is about soup."]  # after the probe
     assert b"apple pie" not in cache.read_bytes()
 
 
 def test_a_changed_encoder_is_noticed(folder, cache, tmp_path, refusal):
     own = shutil.copytree(folder, tmp_path / "own")
     keyboost.train(KEYWORDS, TEXTS, encoder=own).classifier.save(tmp_path / "model.pkl")
-    encoder = Encoder(str(own))
-    next(encoder._model.parameters()).data.neg_()
-    encoder._model.save(str(tmp_path / "other"))
+    model = SentenceTransformer(str(own))
+    next(model.parameters()).data.neg_()
+    model.save(str(tmp_path / "other"))
     shutil.rmtree(own)
     shutil.move(tmp_path / "other", own)
 
     assert "has changed" in refusal(keyboost.Classifier, tmp_path / "model.pkl")
     keyboost.train(KEYWORDS, TEXTS, encoder=own)
     [(stored,)] = sqlite3.connect(cache).execute("SELECT count(*) FROM embeddings")
-    assert stored == 2 * (len(TEXTS) + len(KEYWORDS))
+    assert stored == 2 * (len(TEXTS) + 2 * len(KEYWORDS))
 
 
 def test_an_encoder_that_brings_code_is_refused_and_none_runs(folder, tmp_path, refusal):
@@ -94,3 +102,35 @@ def test_an_encoder_that_brings_code_is_refused_and_none_runs(folder, tmp_path, 
     (own / "modules.json").write_text(json.dumps(modules))
     assert "cannot load" in refusal(keyboost.train, KEYWORDS, TEXTS, encoder=own)
     assert not (tmp_path / "ran").exists()
+
+
+def test_embeddings_are_the_librarys_whatever_else_is_in_the_batch(folder):
+    encoder, texts = opened(folder), [*TEXTS, "", "word " * 60]
+    together = encoder.embed(texts)
+    expected = SentenceTransformer(str(folder)).encode(texts, normalize_embeddings=True)
+    assert (together * expected).sum(axis=1).min() > 0.999
+    alone = np.concatenate([encoder.embed([text]) for text in texts])
+    np.testing.assert_allclose(together, alone, atol=1e-5)
+    assert encoder.embed([]).shape == (0, 384)
+    assert encoder.count_tokens(["apple pie", "word " * 500, "a\ud800"]) == [4, 128, 4]
+
+
+def test_a_model_whose_encoder_is_stored_in_bfloat16_opens_again(folder, tmp_path):
+    SentenceTransformer(str(folder)).to(torch.bfloat16).save(str(tmp_path / "half"))
+    training = keyboost.train(KEYWORDS, TEXTS, encoder=tmp_path / "half")
+    training.classifier.save(tmp_path / "model.pkl")
+    reloaded = keyboost.Classifier(tmp_path / "model.pkl")
+    assert reloaded.label(TEXTS).predicted == training.predictions().predicted
+
+
+def test_a_new_length_limit_gets_new_embeddings(folder, tmp_path):
+    text = ["football " * 40 + "a recipe for apple pie " * 12]
+    model = SentenceTransformer(str(folder))
+    model.max_seq_length = 40  # The probe is shorter, so it does not show the change.
+    model.save(str(tmp_path / "short"))
+    whole, short = opened(folder), opened(tmp_path / "short")
+    np.testing.assert_allclose(whole.probe, short.probe, atol=1e-6)
+
+    first, second = embed_cached(whole, text), embed_cached(short, text)
+    np.testing.assert_array_equal(second, short.embed(text))
+    assert first[0] @ second[0] < 0.9
