@@ -1,4 +1,4 @@
-"""Measure `keyboost keywords` against gold labels, which only score.
+"""Measure `keyboost keywords` against gold labels, which are used only for scoring.
 
 python benchmarks/keywords.py DATA_FOLDER [CORPUS ...] [--each]
 """
@@ -33,8 +33,8 @@ def gold_of_hits(taxonomy, texts, gold):
     }
 
 
-def coverage_and_accuracy(taxonomy, texts, gold):
-    predictions = train(taxonomy, texts).predictions()
+def coverage_and_accuracy(taxonomy, texts, gold, **settings):
+    predictions = train(taxonomy, texts, **settings).predictions()
     coverage = np.mean(list(map(bool, predictions.matched_keywords)))
     return coverage, np.mean(np.array(predictions.predicted) == gold)
 
@@ -65,6 +65,8 @@ def measure_suggestions(advice, original, texts, gold):
     after = coverage_and_accuracy(parse_taxonomy(extended_file(original, advice)), texts, gold)
     for name, old, new in zip(("coverage", "accuracy"), before, after, strict=True):
         print(f"  {name} {old:.1%} -> {new:.1%}")
+    _, search = coverage_and_accuracy(parse_taxonomy(original), texts, gold, iters=0)
+    print(f"  accuracy of a keyword search {search:.1%}")
 
 
 def subjects(advice, texts, gold):
@@ -108,7 +110,7 @@ def main():
         for missed, subject in zip(
             advice.missed_topics, subjects(advice, texts, gold), strict=True
         ):
-            print(f"    {' '.join(missed.topic.words)}: filed as {missed.label}, gold {subject}")
+            print(f"    {' '.join(missed.topic.words)}: got {missed.label!r}, gold {subject}")
         if args.each:
             measure_topics(taxonomy, texts, gold)
 

@@ -91,16 +91,17 @@ def compare(texts: list[str], gold: list[str], cut: int, rows: list[str]) -> Non
 
 
 def bootstrapped(folder: Path, names: list[str]) -> None:
-    print("| corpus | teacher | linear |")
-    accuracies = []
+    print("| corpus | keyword search | teacher | linear |")
+    rows = []
     for name in names or corpora.names(folder):
         texts, gold = corpora.read(folder, name)
-        first = keyboost.train(folder / name / "keywords.txt", texts).predictions()
+        keywords = folder / name / "keywords.txt"
+        search = keyboost.train(keywords, texts, iters=0).predictions()
+        first = keyboost.train(keywords, texts).predictions()
         second = refine(texts, first.predicted, first.confidence).classifier.label(texts, 0, False)
-        before, after = (score(gold, each.predicted).accuracy for each in (first, second))
-        accuracies.append((before, after))
-        print(f"| {name} | {before:.4f} | {after:.4f} |", flush=True)
-    print("| mean | {:.4f} | {:.4f} |".format(*map(mean, zip(*accuracies, strict=True))))
+        rows.append([score(gold, each.predicted).accuracy for each in (search, first, second)])
+        print("| {} | {:.4f} | {:.4f} | {:.4f} |".format(name, *rows[-1]), flush=True)
+    print("| mean | {:.4f} | {:.4f} | {:.4f} |".format(*map(mean, zip(*rows, strict=True))))
 
 
 if __name__ == "__main__":

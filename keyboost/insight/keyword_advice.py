@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from keyboost.base.checks import as_texts, check_whole
 from keyboost.base.errors import KeyboostError
 from keyboost.base.frames import make_frame
+from keyboost.base.signatures import signature_of
 from keyboost.categories.taxonomy import Keyword, KeywordSource, Taxonomy
 from keyboost.categories.tree import CategoryPath
 from keyboost.insight.corpus_sample import count_sample, draw, trained_sample
@@ -50,13 +52,19 @@ class Advice(NamedTuple):
         return make_frame(rows, columns).astype({"agreement": float})
 
 
+@dataclass(frozen=True)
+class _AdviseArguments(Options):
+    keywords: KeywordSource
+    texts: Iterable[object]
+
+
+@signature_of(_AdviseArguments)
 def advise(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> Advice:
     """Train as `train` does, then check the keywords and look for more.
 
     Args:
         keywords: A keyword file, or a dict from each category to its keywords.
         texts: The corpus.
-        **settings: The keyword arguments of `train`, such as `multi_label` and `label_all`.
 
     >>> advice = advise({"sport": ["goal", "cricket"], "food": ["soup"]}, ["a goal", "hot soup"])
     >>> [check.keyword for check in advice.checks if check.dead]

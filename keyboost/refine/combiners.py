@@ -1,6 +1,6 @@
 """The stack's second layer. It corrects a plain blend of the first layer's scores.
 
-Starting from the blend, rather than from nothing, keeps it sound for categories with few rows.
+Starting from the blend, rather than from zero, keeps it reliable for categories with few rows.
 """
 
 from abc import ABC, abstractmethod
@@ -22,7 +22,7 @@ TREE_PARAMETERS = {"max_depth": 3, "eta": 0.05, "colsample_bytree": 0.5, "min_ch
 
 
 class Combiner(ABC):
-    libraries: ClassVar[tuple[str, ...]] = ()  # those it needs from the extra
+    libraries: ClassVar[tuple[str, ...]] = ()  # those that it needs from the extra "stack"
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
@@ -32,7 +32,7 @@ class Combiner(ABC):
     def learn(
         features: Floats, blend: Floats, examples: Examples, options: RefineOptions
     ) -> dict[str, Any]:
-        """The plain data to build it from."""
+        """Train, and return the plain data that the constructor takes."""
 
     @abstractmethod
     def scores(self, features: Floats, blend: Floats) -> Floats:

@@ -22,6 +22,8 @@ class Estimator(NamedTuple):
 
 # Loose tolerances are several times faster, and as accurate.
 SVM = Estimator("svm", "LinearSVC", {"dual": True, "tol": 0.3}, scale=3.0)
+# With this many bootstrapped labels, more passes of the SVM take most of the time and gain nothing.
+MANY_ROWS, PASSES_OVER_MANY_ROWS = 75_000, 2
 LOGISTIC = Estimator(
     "linear_model", "SGDClassifier", {"loss": "log_loss", "max_iter": 10, "tol": None}
 )
@@ -50,6 +52,8 @@ def train(estimator: Estimator, features: Floats | Sparse, examples: Examples, s
         model.set_params(random_state=seed)
     if estimator is LOGISTIC:
         model.set_params(alpha=LOGISTIC_PENALTY / examples.weights.sum())
+    if estimator is SVM and examples.are_bootstrapped and len(examples) >= MANY_ROWS:
+        model.set_params(max_iter=PASSES_OVER_MANY_ROWS)
     with warnings.catch_warnings():
         # We stop early on purpose, and a small corpus may well have a category for each two rows.
         warnings.simplefilter("ignore", UserWarning)

@@ -24,6 +24,7 @@ class Examples:
     weights: Floats  # a true label has 1; a learner gets no row that has 0
     paths: list[CategoryPath]  # sorted
     sets: Bools | None = None  # (distinct label sets, paths), if a text may have several labels
+    are_bootstrapped: bool = False  # whether the labels come from a teacher
 
     def __len__(self) -> int:
         return len(self.texts)

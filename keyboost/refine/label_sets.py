@@ -1,5 +1,7 @@
 """A linear model for label sets: one SVM for each label, calibrated on held-out rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from keyboost.base.arrays import Floats, Sparse
@@ -43,7 +45,7 @@ def _one_against_rest(rows: Sparse, examples: Examples, seed: int) -> tuple[Floa
         if has_label.all() or not has_label.any():
             bias[label] = SVM.scale if has_label.any() else -SVM.scale  # on the SVM's margin
             continue
-        binary = Examples(examples.texts, has_label, examples.weights, [("no",), ("yes",)])
+        binary = replace(examples, labels=has_label, paths=[("no",), ("yes",)], sets=None)
         (own,), (own_bias,), _ = train(SVM, rows, binary, seed)
         weights[:, label], bias[label] = own[:, 1] - own[:, 0], own_bias[1] - own_bias[0]
     return weights, bias

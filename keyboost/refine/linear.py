@@ -1,6 +1,6 @@
 """The default: one linear model on TF-IDF, a blend of an SVM and multinomial naive Bayes.
 
-The two err on different texts, so the blend beats both. Its shares are fitted on held-out rows,
+The two make different mistakes, so the blend beats both. Its shares are fitted on held-out rows,
 which also turns the scores into probabilities. For label sets, see `label_sets`.
 """
 
@@ -28,9 +28,9 @@ from keyboost.refine.splits import FOLDS, split
 from keyboost.refine.tfidf import Tfidf
 
 ESTIMATORS = (SVM, MULTINOMIAL)
-# The blend is fitted with a trial model of this many rows, whichever is more. Further rows would
-# cost time and hardly change it.
-TRIAL_SHARE, TRIAL_ROWS_PER_LABEL = 0.25, 100
+# The blend is fitted with a trial model. It gets this share of the rows up to a limit, or else this
+# many for each label. Further rows would cost time and hardly change the blend.
+TRIAL_SHARE, MOST_TRIAL_ROWS, TRIAL_ROWS_PER_LABEL = 0.25, 10_000, 100
 # Scores grow about as this power of the rows seen, so the full model needs smaller shares.
 SCORE_GROWTH = 0.3
 
@@ -101,5 +101,6 @@ def fit(examples: Examples, options: RefineOptions) -> LinearModel:
 def _trial_rows(examples: Examples, seed: int) -> tuple[Ints, Ints]:
     """The rows to train the trial model on, and the rows to hold out."""
     seen, held_out = split(examples.texts, examples.labels, FOLDS, seed)[0]
-    most = max(TRIAL_ROWS_PER_LABEL * len(examples.paths), int(TRIAL_SHARE * len(seen)))
+    most = min(int(TRIAL_SHARE * len(seen)), MOST_TRIAL_ROWS)
+    most = max(most, TRIAL_ROWS_PER_LABEL * len(examples.paths))
     return np.random.default_rng(seed).permutation(seen)[:most], held_out

@@ -22,7 +22,7 @@ TEXT_OPTIONS = {
 
 class Learner(NamedTuple):
     module: str  # its `fit(examples, options)` returns a Model
-    options: tuple[str, ...]  # those it uses, beyond the ones that every learner does
+    options: tuple[str, ...]  # the options that it uses, apart from those that all learners use
 
 
 NETWORKS = ("fasttext", "textcnn", "textrnn", "rcnn", "rnn-attention", "han", "transformer")

@@ -1,4 +1,4 @@
-"""What terms leave out of a Chinese text: digits, punctuation, and which characters are neighbours.
+"""Extra features for Chinese texts: pairs of adjacent characters, digits and punctuation.
 
 They are worth about a point of accuracy on headlines. In English they cost time and gain nothing.
 """

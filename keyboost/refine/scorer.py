@@ -28,7 +28,7 @@ class Scorer(NamedTuple):
 def _product(values: Floats | Sparse, weights: Floats) -> Floats:
     if scipy.sparse.issparse(values):
         rows: Sparse = values
-        if rows.nnz < len(weights):  # Else SciPy would copy all the weights to float64 for a text.
+        if rows.nnz < len(weights):  # Otherwise SciPy would copy all the weights to float64.
             cells = (rows.data, np.arange(rows.nnz), rows.indptr)
             values = scipy.sparse.csr_array(cells, (rows.shape[0], rows.nnz))
             weights = weights[rows.indices]

@@ -39,7 +39,7 @@ def weigh(rows: Examples, confidence: Floats, given: Ints) -> Examples:
     if np.count_nonzero(weights) > MOST_ROWS:
         weights = _subsample(replace(rows, weights=weights))
     weights[given] = GIVEN_WEIGHT * rows.weights[given]
-    return replace(rows, weights=weights)
+    return replace(rows, weights=weights, are_bootstrapped=True)
 
 
 def usable(rows: Examples) -> Examples:

@@ -1,4 +1,4 @@
-"""Parting rows into folds, for scores that come from rows a model has not seen."""
+"""Splitting rows into folds, so that a model can be scored on rows that it has not seen."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ FOLDS = 5
 
 
 def split(texts: Sequence[str], labels: Ints, n_folds: int, seed: int) -> list[tuple[Ints, Ints]]:
-    """For each fold that has rows: the rows outside it, and its own.
+    """For each fold that is not empty: the rows to train on, and the held-out rows.
 
     Each category is spread evenly, however few its rows, and copies of a text stay together.
     """

@@ -35,10 +35,10 @@ class StackModel(Model):
     tfidf: Tfidf
     blocks: dict[str, Block]
     scorers: list[list[Scorer]]  # those of the TF-IDF, then those of each block
-    shares: Floats  # of each scorer in the blend
+    shares: Floats  # the weight of each scorer in the blend
     combiner_name: str
     combiner: Combiner
-    vetoes: Floats
+    vetoes: Floats  # -inf for each category that had no rows
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
         rows = self.tfidf.transform(texts)

@@ -18,7 +18,7 @@ from keyboost.text.counting import TermCounts, count_terms, normalise_batches, s
 from keyboost.text.tokens import Tokenizer
 from keyboost.text.vocabulary import Vocabulary
 
-# A term seen once still helps a small corpus. As a share, this bounds the model of a large one.
+# As a share, this keeps every term of a small corpus and bounds the model of a large one.
 MIN_DF = 0.00003
 MAX_DF = 1.0
 # The work of one thread at a time.
@@ -56,12 +56,12 @@ class Tfidf:
         return self._weigh(_known(_count(texts, self.tokenizer), self.terms, self.pairs))
 
     def has_evidence(self, rows: Sparse) -> Bools:
-        """Whether each row has a known term. Punctuation alone is no ground for a label."""
+        """Whether each row has a known term. Punctuation alone is not enough for a label."""
         known: Bools = np.diff(rows[:, : len(self.terms)].indptr) > 0
         return known
 
     def _weigh(self, counts: Sparse) -> Sparse:
-        """In place. In float64, so that the order of a sum, which may vary, decides no label."""
+        """Turn counts into TF-IDF in place. With float64, the order of a sum changes no label."""
         counts.data = damp(counts.data.astype(np.float64)) * self.idf[counts.indices]
         lengths = np.sqrt(counts.power(2).sum(axis=1))
         counts.data /= np.repeat(lengths, np.diff(counts.indptr))

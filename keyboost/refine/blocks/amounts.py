@@ -11,13 +11,13 @@ from keyboost.refine.blocks.block import Block
 from keyboost.text.normalising import normalise_text
 
 NUMERAL = "[0-9零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖十百千万亿拾佰仟]"
-# Bounded, so that a long run of digits is neither slow nor an amount.
+# The length is limited, so that a long run of digits is quick to skip and is not an amount.
 NUMBER = rf"(?<!{NUMERAL}){NUMERAL}(?:{NUMERAL}|[.点余多](?={NUMERAL})|,(?=\d{{3}})){{0,30}}"
 AMOUNT = re.compile(
     rf"({NUMBER})[余多]? ?(?:[美欧港日]?元|圆|块钱)"
     rf"|[$¥€£] ?({NUMBER}(?: ?(?:thousand|million|billion))?)"
 )
-# Separators, and the "-odd" of 三千余元.
+# Separators, and words for "more than", such as the 余 of 三千余元.
 FILLERS = str.maketrans("", "", ", 余多")
 SCALES = {"万": 1e4, "亿": 1e8, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 STATISTICS = (len, np.sum, np.min, np.max, np.ptp, np.mean, np.std)
@@ -35,7 +35,7 @@ class Amounts(Block):
 
 
 def find_amounts(text: str) -> list[float]:
-    """In whatever currency each is written."""
+    """The sums of money in a text. Currencies are not converted."""
     numbers = (
         (before or after).translate(FILLERS)
         for before, after in AMOUNT.findall(normalise_text(text, legacy=True))  # as in format 1

@@ -10,10 +10,10 @@ from keyboost.refine.options import RefineOptions
 
 
 class Block(ABC):
-    """It is always built from its plain data, so a new model and a loaded one cannot differ."""
+    """A group of features. It is always built from plain data, so saving cannot change it."""
 
-    libraries: ClassVar[tuple[str, ...]] = ()  # those it needs from the extra
-    # The second layer gets their out-of-fold scores, or with none the features themselves.
+    libraries: ClassVar[tuple[str, ...]] = ()  # those that it needs from the extra "stack"
+    # The second layer gets their out-of-fold scores, or the features if there is no estimator.
     estimators: ClassVar[tuple[Estimator, ...]] = ()
 
     def __init__(self, data: dict[str, Any]) -> None:
@@ -21,7 +21,7 @@ class Block(ABC):
 
     @classmethod
     def learn(cls, texts: Sequence[str], options: RefineOptions) -> dict[str, Any]:
-        """The plain data to build it from. It sees no label, so it can leak none into a fold."""
+        """Return the data that the constructor takes. It sees no labels, so none can leak."""
         return {}
 
     @abstractmethod

@@ -62,7 +62,7 @@ class Word2Vec(_Vectors):
 
 
 class _Doc2Vec(_Vectors):
-    """Training texts get inferred vectors too, so that they look like the texts to come."""
+    """Training texts get inferred vectors too, so that they look like new texts."""
 
     estimators = (NETWORK,)
     mode: ClassVar[str]
@@ -73,7 +73,7 @@ class _Doc2Vec(_Vectors):
         self._model = self._untrained(sorted_vocab=False)
         counts = zip(self.row_of, data["counts"], strict=True)
         self._model.build_vocab_from_freq(dict(counts))
-        # Into gensim's own arrays: its compiled code checks no bounds, and a file may be damaged.
+        # Copying into gensim's arrays checks the shapes, which its compiled code does not.
         self._model.wv.vectors[:], self._model.syn1neg[:] = data["vectors"], data["output"]
 
     @classmethod
@@ -86,7 +86,7 @@ class _Doc2Vec(_Vectors):
         return {**data, "counts": counts, "output": model.syn1neg}
 
     def transform(self, texts: Sequence[str]) -> Floats:
-        """gensim's `infer_vector`, less its randomness: it starts from Python's salted `hash`."""
+        """gensim's `infer_vector`, made repeatable: the original is seeded by Python's `hash`."""
         step = getattr(require("gensim.models.doc2vec", "stack"), f"train_document_{self.mode}")
         model = copy.copy(self._model)  # Threads share the arrays, but not the generator.
         model.random = np.random.RandomState()

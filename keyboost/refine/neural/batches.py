@@ -15,7 +15,7 @@ MOST_BATCH_TOKENS = 4096
 
 
 def group_by_length(lengths: Floats, most_rows: int) -> list[Ints]:
-    """The rows of each batch. Texts of like length go together, so that little is padding."""
+    """The rows of each batch. Texts of similar length go together, to reduce padding."""
     order = np.argsort(-lengths, kind="stable")
     batches: list[Ints] = []
     start = 0
@@ -31,7 +31,7 @@ def lengths_of(texts: Sequence[TokenIds]) -> Floats:
 
 
 def pad(joined: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-    """Sequences laid end to end, as rows filled up with zeros, and the mask of what is real."""
+    """Split concatenated sequences into zero-padded rows, and return their mask too."""
     mask = torch.arange(int(lengths.max()), device=joined.device) < lengths[:, None]
     padded = joined.new_zeros(*mask.shape, *joined.shape[1:])
     padded[mask] = joined

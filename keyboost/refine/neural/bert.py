@@ -25,16 +25,16 @@ tokenizers = require("tokenizers", "neural")
 
 CHINESE_ENCODER = "google-bert/bert-base-chinese"
 ENGLISH_ENCODER = "distilbert/distilbert-base-uncased"
-# The Chinese encoder reads some English and the English one no Chinese, so a minority decides.
+# The Chinese encoder reads some English, but the English one reads no Chinese, so this is low.
 LEAST_CHINESE_SHARE = 0.1
 # Within the ranges that Devlin et al. (2019) advise.
 RECIPE = Recipe(learning_rate=5e-5, epochs=2, batch_rows=32, mixed_precision=True)
 DROPOUT = 0.1
-# The start of a text mostly tells its topic, and attention costs the square of the length.
+# The start of a text usually shows its topic, and attention costs the square of the length.
 MOST_TOKENS = 256
 # Kinds of encoder that fetch compiled code from the hub when they are built.
 FETCHING_CODE = ("mra", "yoso")
-# Left open, the configuration could name code on the hub, as a model's or as its attention's.
+# Unless these are fixed, a configuration could name code on the hub for a model or its attention.
 LOCAL_CODE_ONLY = {"trust_remote_code": False, "attn_implementation": "eager"}
 
 
@@ -127,7 +127,7 @@ def _open_pretrained(name: str, paths: list[CategoryPath]) -> BertModel:
 
 
 def _encoder_config(settings: dict[str, Any]) -> Any:
-    """A stranger's settings as the configuration of a text encoder that transformers holds."""
+    """Turn untrusted settings into the configuration of an encoder built into transformers."""
     kind = settings["model_type"]
     config_class = transformers.CONFIG_MAPPING[kind]
     if (

@@ -1,4 +1,4 @@
-"""The classic text networks. Each sums a text up in one vector of SIZE numbers.
+"""The classic text networks. Each summarises a text as one vector of SIZE numbers.
 
 They take the tokens' vectors (texts, length, size), the tokens' numbers and their mask.
 They are small enough to train on one core in a minute.
@@ -17,7 +17,7 @@ SIZE = 192
 class FastText(nn.Module):
     """The mean vectors of tokens, bigrams and trigrams, side by side (Joulin et al. 2016)."""
 
-    BUCKETS = 65_521  # a prime, so that every token of an n-gram bears on its bucket
+    BUCKETS = 65_521  # a prime, so that every token of an n-gram affects its bucket
     MULTIPLIER = 1_000_003
     NGRAM_SIZE = 16  # Small, since there are so many.
 

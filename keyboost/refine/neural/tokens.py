@@ -12,9 +12,9 @@ from keyboost.text.tokens import Tokenizer
 # The first two tokens of every vocabulary, with their numbers. No term is spelled like them.
 MARKS = ("?", ".")
 UNKNOWN, SENTENCE_END = range(len(MARKS))
-# The start of a text mostly tells its topic, and time grows with the length.
+# The start of a text usually shows its topic, and time grows with the length.
 MOST_TOKENS = 512
-# Each costs a vector, and the rarest teach nothing.
+# Each token needs a vector, and the rarest are too rare to learn one for.
 LARGEST_VOCABULARY = 50_000
 
 ONE_SCRIPT = re.compile(f"[{UNSPACED}]+|[^{UNSPACED}]+")
@@ -38,7 +38,7 @@ def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
 
 
 def commonest_tokens(texts: Iterable[str], tokenizer: Tokenizer) -> list[str]:
-    """The marks, then the tokens that get a vector of their own."""
+    """The two special tokens, then the tokens that get a vector of their own."""
     counts = Counter(token for text in texts for token in tokens_of(text, tokenizer))
     commonest = (token for token, _ in counts.most_common(LARGEST_VOCABULARY))
     return list(dict.fromkeys([*MARKS, *commonest]))

@@ -21,12 +21,12 @@ from keyboost.vectors.runtime import choose_device, is_quick_in_bfloat16
 logger = logging.getLogger(__name__)
 
 VALIDATION_SHARE = 0.1
-# Fewer rows tell too little to stop by, and more would only take time.
+# Fewer rows are too noisy for early stopping, and more would only take time.
 LEAST_VALIDATION_ROWS, MOST_VALIDATION_ROWS = 50, 5000
 PATIENCE = 3  # epochs without a better validation error
 # A small corpus gets smaller batches, so that an epoch still has this many steps to learn in.
 LEAST_STEPS = 25
-# Lengths are blurred by this share, so that each epoch has other batches.
+# Lengths get this much random noise, so that each epoch has different batches.
 LENGTH_BLUR = 0.05
 # The share of the steps over which the learning rate rises, before it falls to zero.
 WARM_UP = 0.05
@@ -136,7 +136,7 @@ def _readable_rows(texts: list[TokenIds], examples: Examples) -> Ints:
 
 
 def _validate(network: nn.Module, texts: list[TokenIds], examples: Examples) -> float:
-    """The Brier score: steadier than accuracy, while log loss turns up long before it is time."""
+    """The Brier score. Accuracy is noisier, and log loss would stop training too early."""
     probabilities = predict(network, texts, len(examples.paths))
     accuracy = np.mean(probabilities.argmax(axis=1) == examples.labels)
     logger.info("Accuracy on %d validation rows: %.3f", len(examples), accuracy)

@@ -39,7 +39,7 @@ def read_vectors(path: StrPath, number_of: Mapping[str, int]) -> dict[int, Float
 
 
 def _entries(path: StrPath) -> Iterator[tuple[str, str, str]]:
-    """For each line its place, its normalised word and the rest. Parsing all would take minutes."""
+    """Each line's position, normalised word and unparsed rest. Parsing all would be slow."""
     # Latin-1 takes any byte: word2vec cuts long words in the middle of a character.
     lines = (line for block in read_blocks(path, "latin-1") for line in block[:-1].split("\n"))
     for number, raw in enumerate(lines, 1):
