@@ -19,8 +19,14 @@ SEGMENTATIONS = ("fine", "coarse")
 SEGMENTERS = ("rjieba", "jieba", "whitespace")
 DEFAULT_ITERS = 5
 DEFAULT_REVIEW_ROWS, DEFAULT_AUDIT_ROWS = 300, 100
-# With several labels, a text's other topics do not speak against its keywords.
-KEYWORD_HOLD_FOR_SETS = 0.7
+# With several labels, a text's other topics do not speak against its keywords, and a label's scores
+# are compared across texts, which needs the true corpus-wide distribution as their baseline.
+FOR_LABEL_SETS: dict[str, Any] = {
+    "keyword_hold": 0.5,
+    "root_power": 1.0,
+    "size_power": 0.3,
+    "keyword_count": 120.0,
+}
 
 # A sheet, several sheets, or the label of each text.
 LabelSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | Mapping[str, Any]
@@ -75,18 +81,18 @@ class Method:
     keyword_evidence: float = 1.0
     # The share of a matched text that always counts as its keywords vote, whatever EM makes of it.
     keyword_hold: float = 0.0
-    # What each keyword's own terms add to its category's counts.
-    keyword_count: float = 5.0
+    # What a category's keywords add to the counts of their own terms, split among them.
+    keyword_count: float = 40.0
     # What is added to every count.
     smoothing: float = 0.0
     # Under 1 it flattens the corpus-wide distribution, so that rare terms say less.
-    root_power: float = 0.45
+    root_power: float = 0.4
     # The shrinkage weights: leaf, each ancestor, root, uniform.
-    start_weights: tuple[float, float, float, float] = (1.6, 0.5, 1.0, 0.0)
+    start_weights: tuple[float, float, float, float] = (2.3, 0.75, 1.0, 0.0)
     # Learn those weights by EM.
     learn_weights: bool = False
     # The leaf's weight grows as this power of its category's size.
-    size_power: float = 0.6
+    size_power: float = 0.8
     # Score each text with counts that leave its fold out.
     hold_out: bool = True
     # Weigh each term by how well it tells categories apart.
@@ -245,7 +251,7 @@ class Options:
         given = {name: getattr(self, name) for name in ("features", "min_df", "max_df")}
         method = replace(method, **{name: v for name, v in given.items() if v is not None})
         if self.multi_label:
-            method = replace(method, keyword_hold=KEYWORD_HOLD_FOR_SETS)
+            method = replace(method, **FOR_LABEL_SETS)
         if self.label_all or self.other is not None:
             method = replace(method, background=not self.label_all)
         return method if self.shrinkage else method.without_shrinkage()

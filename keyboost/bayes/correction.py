@@ -26,10 +26,8 @@ JITTER = 1e-4
 class Correction:
     def __init__(self, problem: Problem) -> None:
         self._folds = problem.folds
-        frequencies, blocks = np.ones(problem.n_terms), []
-        for fold in self._folds:
-            frequencies[fold.terms] += np.bincount(fold.values.indices, minlength=len(fold.terms))
-            blocks.append(widen(fold.terms, fold.values[fold.given.rows], problem.n_terms))
+        frequencies = problem.document_frequencies() + 1
+        blocks = [widen(f.terms, f.values[f.given.rows], problem.n_terms) for f in self._folds]
         values = scipy.sparse.vstack(blocks, format="csr")[:MOST_TEXTS]
         labels = np.concatenate([fold.given.labels for fold in self._folds])[:MOST_TEXTS]
         components = np.arange(problem.n_components)

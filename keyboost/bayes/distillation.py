@@ -16,10 +16,9 @@ class TermRegression:
     """Ridge regression on the TF-IDF rows of the texts that have embeddings."""
 
     def __init__(self, problem: Problem) -> None:
-        frequencies, blocks = np.ones(problem.n_terms), []
-        for fold, vectors in zip(problem.folds, problem.vectors, strict=True):
-            frequencies[fold.terms] += np.bincount(fold.values.indices, minlength=len(fold.terms))
-            blocks.append(widen(fold.terms, fold.values[: len(vectors)], problem.n_terms))
+        pairs = zip(problem.folds, problem.vectors, strict=True)
+        blocks = [widen(f.terms, f.values[: len(vectors)], problem.n_terms) for f, vectors in pairs]
+        frequencies = problem.document_frequencies() + 1
         self._idf = np.log((problem.size + 1) / frequencies).astype(np.float32)
         self._rows = scipy.sparse.vstack(blocks, format="csr")
         self._rows.data *= self._idf[self._rows.indices]

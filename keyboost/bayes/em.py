@@ -9,6 +9,7 @@ from keyboost.base.arrays import Floats, Ints
 from keyboost.base.threads import map_threads
 from keyboost.bayes.correction import Correction
 from keyboost.bayes.gaussians import Gaussians
+from keyboost.bayes.growth import growth_penalties
 from keyboost.bayes.membership import Membership
 from keyboost.bayes.problem import Fold, Parameters, Problem
 from keyboost.bayes.scoring import DOUBT_PER_DISAGREEMENT, TINY, softmax
@@ -20,15 +21,17 @@ Result = TypeVar("Result")
 
 # Scores are multiplied by SHARPNESS at a relative size of 1, and by less in a smaller corpus,
 # where hard labels would freeze early mistakes.
-SHARPNESS = 3.8
+SHARPNESS = 3.3
 SHARPNESS_POWER = 0.25
-# Where the terms say little, as they do of tone, their scores are scaled up until the best
-# component leads the mean by this much, at a relative size of 1. Otherwise the prior would decide,
-# and feed on itself.
-LEAST_LEAD = 5.0
-MOST_GAIN = 30.0
+# Where the terms say little, as they do of tone, their scores are scaled up by a gain, until the
+# best component leads the mean by this much at a relative size of 1. The prior and the texts
+# without keywords then count less by the same factor, since both would lead EM astray.
+LEAST_LEAD, MOST_GAIN = 5.0, 30.0
 # Log-odds of a keyword against one rival component. With more rivals it gains their logarithm.
-KEYWORD_LOG_ODDS = 1.5
+KEYWORD_LOG_ODDS = 1.2
+# In a corpus that is mostly off topic, it gains this much more if its category's keywords miss none
+# of its texts, and less in proportion.
+LOG_ODDS_OF_FULL_RECALL = 9.0
 # In terms × components over all folds. With less work, threads cost more than they save.
 FEWEST_CELLS_FOR_THREADS = 500_000
 
@@ -56,6 +59,7 @@ class EM:
         )
 
         self.tally: Tally | None = None
+        self._gain = 1.0
         self.scores: dict[int, Floats] = {}  # for each fold, (texts, components)
         self._labels = [_best(prelabels) for prelabels in self.membership.posteriors]
 
@@ -69,7 +73,10 @@ class EM:
         self._each(self._add_prior)
         if self.correction:
             self.correction.fit([self.total_scores(k, f.given.rows) for k, f in self._folds()])
-        return sum(self._each(self._finish))
+            self._each(self._correct)
+        if self.problem.keyword_recall is not None:
+            self._limit_growth(self.problem.keyword_recall)
+        return sum(self._each(self._count_changes))
 
     def total_scores(self, k: int, rows: Ints | slice = slice(None)) -> Floats:
         """The scores of some texts of fold `k`, with the evidence of their keywords."""
@@ -101,18 +108,21 @@ class EM:
         scores = self.total_scores(k)
         del self.scores[k]
         scores *= self.sharpness
-        self.membership.update(k, scores)
+        self.membership.update(k, scores, 1 / self._gain)
 
     def _maximise(self) -> None:
         problem, is_first = self.problem, self.tally is None
         self._sizes = self.membership.start_round()
         log_prior = np.log((self._sizes + 1) / (self._sizes.sum() + len(self._sizes)))
+        log_prior /= self._gain
         log_odds = np.full(problem.n_labels, KEYWORD_LOG_ODDS + np.log(problem.n_components))
         if problem.n_background and not is_first:
             # A text without a category's keywords is less likely to be of it.
             absence = np.log(1 - self._keyword_rates())
             log_prior[: problem.n_labels] += absence
             log_odds -= absence
+        if problem.keyword_recall is not None:
+            log_odds += LOG_ODDS_OF_FULL_RECALL * problem.keyword_recall
         self._prior_scores = (log_prior / self.sharpness).astype(np.float32)
         log_odds = problem.rules.votes @ log_odds
         self._rule_weights = log_odds * self.method.keyword_evidence / self.sharpness
@@ -141,11 +151,8 @@ class EM:
             return float((centred.max(axis=1) - centred.mean(axis=1)).sum())
 
         lead = self.sharpness * sum(self._each(lead_of)) / self.problem.size
-        return float(
-            np.clip(
-                LEAST_LEAD * min(self.problem.relative_size, 1) ** 0.5 / (lead + TINY), 1, MOST_GAIN
-            )
-        )
+        wanted = LEAST_LEAD * min(self.problem.relative_size, 1) ** 0.5
+        return float(np.clip(wanted / (lead + TINY), 1, MOST_GAIN))
 
     def _add_prior(self, k: int) -> None:
         self.scores[k] *= self._gain
@@ -153,10 +160,22 @@ class EM:
         if self.gaussians:
             self.scores[k] += self.gaussians.held_out_scores(k)
 
-    def _finish(self, k: int) -> int:
-        """Correct the scores of fold `k`. Returns how many of its labels changed."""
-        if self.correction:
-            self.scores[k] += self.correction.scores(k)
+    def _correct(self, k: int) -> None:
+        assert self.correction
+        self.scores[k] += self.correction.scores(k)
+
+    def _limit_growth(self, recall: Floats) -> None:
+        problem = self.problem
+        folds = ((self.total_scores(k), problem.evidence(fold)) for k, fold in self._folds())
+        penalties = growth_penalties(folds, recall)
+        for scores in (self._prior_scores, *self.scores.values()):
+            scores[..., : problem.n_labels] -= penalties
+        # A keyword makes up for the penalty.
+        self._rule_weights += problem.rules.votes @ penalties
+        self._rule_scores = problem.rules.scores(self._rule_weights)
+
+    def _count_changes(self, k: int) -> int:
+        """How many labels of fold `k` this round has changed."""
         before, self._labels[k] = self._labels[k], self.total_scores(k).argmax(axis=1)
         self._labels[k][self._labels[k] >= self.problem.n_labels] = -1
         return int(np.count_nonzero(before != self._labels[k]))

@@ -1,58 +1,79 @@
 """The probability of each label on its own, for texts that may have several.
 
-The scores are those of the single-label mixture. Each label's are put on a scale from 0, the mean
-of the corpus, to about 1, the mean of the texts that hold its keywords. A logistic function of that
-likeness, of the keyword match and of the single-label probability gives the label's probability.
+The scores are those of the single-label mixture. Each label's are put on a scale of likeness, from
+0 at the mean of the corpus to about 1 at the mean of the texts that hold its keywords. One logistic
+function of the likeness decides whether a keyword match stands, and another whether a label applies
+without one. Their weights were fitted on public multi-label corpora, and on joined texts.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from keyboost.base.arrays import Floats
 from keyboost.bayes.scoring import TINY
 
-# Where the matched texts are hardly unlike the rest, this share of the spread bounds the likeness.
-SPREAD_IN_UNIT = 0.5
+# Added to a label's separation, so that where it is small no text looks typical by chance.
+LEAST_SEPARATION = 0.5
+# With this many matches, a label's scores count half.
+HALF_TRUST_MATCHES = 10
 
-
-class Weights(NamedTuple):
-    """The log-odds of a label."""
-
-    intercept: float
-    likeness: float
-    main_label: float  # for its single-label probability
-    only_label: float  # for the same, in a text that has no keyword of any label
-
-
-# Fitted on public multi-label corpora, and on texts joined from single-label ones.
-MATCHED = Weights(0.5, 1.0, 1.0, 0.0)
-UNMATCHED = Weights(-4.0, 2.0, 1.0, 2.0)
+# The log-odds of a match: a constant, the label's single-label probability, its share of the text's
+# keywords, and how far its likeness falls short, which counts more for a well separated label.
+MATCHED, PER_PROBABILITY, PER_SHARE = 0.5, 1.15, 1.25
+PER_SHORTFALL, FULL_LIKENESS, MOST_SEPARATION = 0.4, 1.25, 5.0
+# The log-odds without a match: a constant, the likeness, and whether the text has no keyword.
+UNMATCHED, PER_LIKENESS, MOST_LIKENESS, WITHOUT_KEYWORDS = -5.25, 3.0, 1.5, 1.8
 
 
 def fit_scales(scores: list[Floats], matches: list[Floats]) -> Floats:
-    """Shape (2, labels): each label's centre and unit, from each fold's held-out scores."""
+    """Shape (4, labels), from each fold's held-out scores and keyword matches.
+
+    The rows are the mean score, the unit of likeness, the separation (how many standard deviations
+    the matched texts lie above the mean), and the trust in all three.
+    """
     size = sum(map(len, scores))
-    centre = sum(own.sum(axis=0, dtype=np.float64) for own in scores) / size
+    mean = sum(own.sum(axis=0, dtype=np.float64) for own in scores) / size
     variance, lead, matched = np.zeros((3, scores[0].shape[1]))
     for own, match in zip(scores, matches, strict=True):
-        centred = own - centre
-        variance += (centred**2).sum(axis=0) / size
-        lead += (centred * match).sum(axis=0)
+        centred = own - np.float32(mean)
+        variance += np.einsum("ij,ij->j", centred, centred) / size
+        lead += np.einsum("ij,ij->j", centred, match)
         matched += match.sum(axis=0)
-    unit = np.abs(lead) / (matched + TINY) + SPREAD_IN_UNIT * np.sqrt(variance)
-    # A label that no text matches has no scale, and only its keywords can give it.
-    return np.array([centre, np.where((matched > 0) & (unit > 0), unit, np.inf)], np.float32)
+    deviation = np.sqrt(variance) + 1e-6
+    separation = np.maximum(lead / (matched + TINY) / deviation, 0)
+    unit = (separation + LEAST_SEPARATION) * deviation
+    return np.array([mean, unit, separation, matched / (matched + HALF_TRUST_MATCHES)], np.float32)
 
 
-def label_probabilities(scores: Floats, scales: Floats, matches: Floats, main: Floats) -> Floats:
-    """All arrays but `scales` have the shape (texts, labels). `scores` leave the keywords out."""
-    likeness = (scores - scales[0]) / scales[1]
-    only = main * ~matches.any(axis=1, keepdims=True)
-    matched, unmatched = (
-        w.intercept + w.likeness * likeness + w.main_label * main + w.only_label * only
-        for w in (MATCHED, UNMATCHED)
-    )
-    log_odds = matches * matched + (1 - matches) * unmatched
+def label_probabilities(
+    scores: Floats, scales: Floats, matches: Floats, shares: Floats, single_label: Floats
+) -> Floats:
+    """Shape (texts, labels), as are all the arguments but `scales`.
+
+    Args:
+        scores: From the text alone, without the evidence of its keywords.
+        scales: From `fit_scales`.
+        matches: 1 where a keyword of the label occurs, or else its trust.
+        shares: The label's share of the text's keyword vote.
+        single_label: The label's probability if the text had only one.
+    """
+    mean, unit, separation, trust = scales
+    likeness = (scores - mean) / unit
+    log_odds = np.minimum(likeness, MOST_LIKENESS) * (trust * PER_LIKENESS)
+    log_odds += UNMATCHED + WITHOUT_KEYWORDS * ~matches.any(axis=1, keepdims=True)
+
+    hits = np.nonzero(matches)
+    weights = (PER_SHORTFALL * trust * np.minimum(separation, MOST_SEPARATION))[hits[1]]
+    matched = MATCHED + PER_PROBABILITY * single_label[hits] + PER_SHARE * shares[hits]
+    matched -= weights * (FULL_LIKENESS - likeness[hits])
+    log_odds[hits] += matches[hits] * (matched - log_odds[hits])
     probabilities: Floats = (1 + np.tanh(log_odds / 2)) / 2
     return probabilities
+
+
+def label_weights(scale: Floats, score: float) -> tuple[float, float]:
+    """What a unit of score adds to one label's log-odds, and about what its only keyword does."""
+    _, unit, _, trust = scale
+    both = np.array([[0.0], [1.0]])
+    chances = label_probabilities(np.full((2, 1), score), scale[:, np.newaxis], both, both, both)
+    without, with_match = np.arctanh(np.clip(2 * chances[:, 0] - 1, -0.9999, 0.9999)) * 2
+    return float(trust * PER_LIKENESS / unit), float(with_match - without)

@@ -21,16 +21,20 @@ class Membership:
         self._problem, self._method = problem, method
         self.posteriors = [self._prelabels(fold) for fold in problem.folds]
         self._round = 0
+        self._trust = 1.0
         n_given = sum(len(fold.given.rows) for fold in problem.folds)
         weight = min(GIVEN_SHARE * problem.size / max(n_given, 1), MOST_GIVEN_WEIGHT)
         self._given_weight = max(weight, 1) if method.learn_from_given else 1
 
-    def update(self, k: int, scores: Floats) -> None:
-        """Move the posteriors of fold `k` to those of the latest E-step."""
-        fold, n_labels = self._problem.folds[k], self._problem.n_labels
+    def update(self, k: int, scores: Floats, trust: float) -> None:
+        """Move the posteriors of fold `k` to those of the latest E-step.
+
+        The lower the `trust` in those scores, from 1 down to 0, the more the keywords decide.
+        """
+        fold, n_labels, self._trust = self._problem.folds[k], self._problem.n_labels, trust
         posteriors, step = softmax(scores), self._step()
-        if self._method.keyword_hold:
-            held = self._method.keyword_hold * self._votes(fold)
+        if hold := max(self._method.keyword_hold, 1 - trust):
+            held = hold * self._votes(fold)
             posteriors *= 1 - held.sum(axis=1, keepdims=True)
             posteriors[:, :n_labels] += held
         if step < 1:
@@ -54,6 +58,8 @@ class Membership:
         posteriors, given = self.posteriors[k], self._problem.folds[k].given.rows
         power = self._method.confidence_power if self._round > 1 else 0
         weights = posteriors.max(axis=1, keepdims=True) ** power
+        if self._trust < 1:
+            weights[np.diff(self._problem.folds[k].hits.indptr) == 0] *= self._trust
         weights[given] = self._given_weight
         membership: Floats = posteriors * weights
         return membership

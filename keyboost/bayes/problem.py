@@ -4,7 +4,7 @@ The model is a mixture. Its components are the labels, followed by any backgroun
 stand for the topics of texts that belong to no category.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +90,10 @@ class Problem:
     # (dimensions, labels), where the folds have vectors: what sets each label's keywords apart.
     keyword_offsets: Floats | None = None
     n_background: int = 0
-    revealing_terms: Bools | None = None  # (terms,), those that are in a keyword, or hold one
+    # (labels,), in a corpus that is mostly off topic: the share of each label's texts that match.
+    keyword_recall: Floats | None = None
+    # (terms,), those that are part of a keyword or hold one, and so give a match away.
+    revealing_terms: Bools = field(default_factory=lambda: np.zeros(1, bool))
 
     @property
     def size(self) -> int:
@@ -119,6 +122,13 @@ class Problem:
         """Whether the keywords, and at least some of the texts, have embeddings."""
         return self.keyword_offsets is not None and any(map(len, self.vectors))
 
+    def document_frequencies(self) -> Ints:
+        """Shape (terms,): how many texts have each."""
+        frequencies = np.zeros(self.n_terms, np.intp)
+        for fold in self.folds:
+            frequencies[fold.terms] += np.bincount(fold.values.indices, minlength=len(fold.terms))
+        return frequencies
+
     def evidence(self, fold: Fold) -> Floats:
         """Shape (texts, labels): where a keyword matches, or else the user gave the label."""
         matches = self.rules.matches(fold.hits)
@@ -144,5 +154,5 @@ class Parameters(NamedTuple):
     doubt: float | None = None  # as `calibrate` takes it
     vector_scores: Floats | None = None  # (dimensions, components)
     none_doubt: float = 0.0  # as `calibrate` takes it
-    # (2, labels), in a multi-label model: the centre and the unit of each label's scores.
+    # In a multi-label model, what `label_sets.fit_scales` gives.
     scales: Floats | None = None

@@ -16,7 +16,7 @@ from keyboost.settings import Method
 # Terms × labels worked on at once: small enough for the processor's cache, at any corpus size.
 CHUNK_CELLS = 1 << 17
 # The leaf's weight grows as this power of the mean count of a term in a component, over this count.
-DENSITY_POWER, REFERENCE_DENSITY = 0.2, 4.0
+DENSITY_POWER, REFERENCE_DENSITY = 0.1, 4.0
 
 
 class Counts(NamedTuple):

@@ -29,9 +29,9 @@ class Tally:
 
         by_label = np.zeros((problem.n_terms, problem.n_components), np.float32)
         if keyword_count:
-            by_label[:, : problem.n_labels] = problem.keyword_terms @ (
-                problem.rules.votes * keyword_count
-            )
+            votes = problem.rules.votes
+            shares = votes * (keyword_count / np.maximum(votes.sum(axis=0), 1))
+            by_label[:, : problem.n_labels] = problem.keyword_terms @ shares
         for fold, own in zip(folds, map_threads(self._count, range(len(folds)), jobs), strict=True):
             _add_rows(by_label, fold.terms, own)
             if keeps:

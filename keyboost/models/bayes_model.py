@@ -9,7 +9,7 @@ import numpy as np
 
 from keyboost.base.arrays import Floats, Ints, Sparse
 from keyboost.bayes.keywords import vote
-from keyboost.bayes.label_sets import label_probabilities
+from keyboost.bayes.label_sets import label_probabilities, label_weights
 from keyboost.bayes.problem import Fold, Parameters
 from keyboost.bayes.scoring import TINY, calibrate, damp, length_scale
 from keyboost.categories.taxonomy import Keyword, Taxonomy
@@ -124,7 +124,9 @@ class BayesModel(Model):
         probabilities = calibrate(scores, keyword_scores, parameters.doubt, parameters.none_doubt)
         if parameters.scales is not None:
             own, matches = scores[:, : len(self.rules.paths)], table.matches(texts.hits)
-            probabilities = label_probabilities(own, parameters.scales, matches, probabilities)
+            probabilities = label_probabilities(
+                own, parameters.scales, matches, texts.hits @ table.votes, probabilities
+            )
             probabilities[keyword_scores == -np.inf] = 0
             with_parents(probabilities, self.rules.paths)
 
@@ -169,6 +171,20 @@ class BayesModel(Model):
 
         def lead(scores: Floats) -> float:
             return self.lead(scores, label, rival, totals)
+
+        if (
+            parameters
+            and parameters.scales is not None
+            and label is not None
+            and self.paths[label] != (self.other,)
+        ):
+            # A label of a set has no rival, so its weights are those of its own log-odds.
+            own = self.rules.paths.index(self.paths[label])
+            per_score, per_match = label_weights(parameters.scales[:, own], totals[own])
+            term_scores = term_scores * (np.arange(len(totals)) == own) * per_score
+            rule_scores = np.where(rule_scores > 0, per_match, rule_scores)
+            shares = shares / ((shares @ (rule_scores[rules, own] > 0)) + TINY)
+            prior_scores = np.zeros_like(prior_scores)
 
         weights: dict[tuple[str, str], float] = {}
         for rule, share in zip(rules, shares.tolist(), strict=True):
@@ -233,6 +249,7 @@ class BayesModel(Model):
             "parameters": [own and own._asdict() for own in self.parameters],
             "task": self.task.value,
             "other": self.other,
+            "label_all": self.label_all,
             "placeholders": self.placeholders,
             "notices": self.notices,
         }
@@ -260,6 +277,7 @@ class BayesModel(Model):
         parameters = [own and Parameters(**own) for own in data["parameters"]]
         vocabulary = Vocabulary.from_data(data["vocabulary"])
         model = cls(featurizer, vocabulary, parameters, Task(data["task"]), data["other"])
+        model.label_all = data.get("label_all", False)
         model.placeholders = np.array(data["placeholders"], np.uint32)
         model.notices = [Notice(tuple(labels), message) for labels, message in data["notices"]]
         return model

@@ -69,7 +69,9 @@ class Classifier:
         self.jobs = thread_count(jobs)
         loaded = [model if isinstance(model, Model) else load_model(model) for model in models]
         self.model = loaded[0] if len(loaded) == 1 else VotingModel(loaded)
-        self.ranker = self.model.task.ranker(self.model.paths, self.model.other)
+        self.ranker = self.model.task.ranker(
+            self.model.paths, self.model.other, self.model.label_all
+        )
 
     @property
     def labels(self) -> list[str]:

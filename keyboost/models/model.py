@@ -33,6 +33,7 @@ class Model(ABC):
     paths: list[CategoryPath]  # one for each label, sorted
     task = Task.SINGLE_LABEL
     other: str | None = None  # the label, if any, of the texts of no category
+    label_all = False  # whether every text with evidence gets a label, however unlikely
     notices: Sequence[Notice] = ()
 
     @abstractmethod

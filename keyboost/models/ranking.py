@@ -34,10 +34,13 @@ class Ranker:
     Args:
         paths: The category of each column of the probabilities, sorted.
         other: The label, if any, that stands for no category.
+        label_all: Whether every text with evidence must get a label.
     """
 
-    def __init__(self, paths: list[CategoryPath], other: str | None = None) -> None:
-        self.paths, self.other = paths, other
+    def __init__(
+        self, paths: list[CategoryPath], other: str | None = None, label_all: bool = False
+    ) -> None:
+        self.paths, self.other, self.label_all = paths, other, label_all
         parents = sorted(parents_of(paths))
         self.labels = [label_of(path) for path in paths]
         # The labels, then their other ancestors, then "" where NO_LABEL points.

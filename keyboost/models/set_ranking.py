@@ -1,5 +1,7 @@
 """From each label's own probability to the set of labels that a text gets."""
 
+from functools import cached_property
+
 import numpy as np
 
 from keyboost.base.arrays import Bools, Floats, Ints
@@ -42,8 +44,10 @@ class SetRanker(Ranker):
         applies = self._applies(probabilities, min_confidence)
         judged = probabilities if held_out is None else held_out
         is_right = np.where(applies, judged, 1 - judged)
-        if self.other is not None:
-            is_right[:, self.labels.index(self.other)] = 1  # It follows from the rest.
+        # A parent follows from its child, and `other` from all the rest.
+        for child, parent in parent_pairs(self.paths):
+            is_right[applies[:, child], parent] = 1
+        is_right[:, self._is_other] = 1
         confidence = is_right.prod(axis=1) * probabilities.any(axis=1)
 
         rows, labels = self._likeliest_first(probabilities, applies)
@@ -54,17 +58,22 @@ class SetRanker(Ranker):
         for row, name in zip(rows[~is_first].tolist(), self.names[labels[~is_first]], strict=True):
             predicted[row] += LABEL_SEPARATOR + name
 
-        left_out = probabilities * ~applies
+        left_out = probabilities * ~(applies | self._is_other)
         runners_up = np.where(left_out.any(axis=1), left_out.argmax(axis=1), NO_LABEL)
         return Decisions(best, confidence, runners_up, predicted)
 
     def _applies(self, probabilities: Floats, min_confidence: float) -> Bools:
         applies: Bools = probabilities >= max(min_confidence, THRESHOLD) - ROUNDING
-        if self.other is not None:
-            other = self.labels.index(self.other)
-            applies[:, other] = False
-            applies[:, other] = ~applies.any(axis=1)
+        if self.label_all and not min_confidence:
+            applies |= (probabilities > 0) & (
+                probabilities == probabilities.max(axis=1, keepdims=True)
+            )
+        applies[:, self._is_other] = ~applies[:, ~self._is_other].any(axis=1, keepdims=True)
         return applies
+
+    @cached_property
+    def _is_other(self) -> Bools:
+        return np.array([label == self.other for label in self.labels])
 
     @staticmethod
     def _likeliest_first(probabilities: Floats, is_listed: Bools) -> tuple[Ints, Ints]:
@@ -74,12 +83,18 @@ class SetRanker(Ranker):
 
 
 def with_parents(probabilities: Floats, paths: list[CategoryPath]) -> Floats:
-    """Make each label at least as likely as the labels under it, in place. `paths` are sorted."""
-    column_of = {path: column for column, path in enumerate(paths)}
-    for column, path in reversed(list(enumerate(paths))):
-        ancestors = (column_of.get(path[:depth]) for depth in range(1, len(path)))
-        for ancestor in (own for own in ancestors if own is not None):
-            np.maximum(
-                probabilities[:, ancestor], probabilities[:, column], out=probabilities[:, ancestor]
-            )
+    """Make each label at least as likely as the labels under it, in place."""
+    for child, parent in parent_pairs(paths):
+        probabilities[:, parent] = np.maximum(probabilities[:, parent], probabilities[:, child])
     return probabilities
+
+
+def parent_pairs(paths: list[CategoryPath]) -> list[tuple[int, int]]:
+    """The column of each label with that of each of its ancestors that is a label too."""
+    column_of = {path: column for column, path in enumerate(paths)}
+    return [
+        (column, column_of[path[:depth]])
+        for path, column in column_of.items()
+        for depth in range(1, len(path))
+        if path[:depth] in column_of
+    ]

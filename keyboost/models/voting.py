@@ -18,6 +18,7 @@ class VotingModel(Model):
     def __init__(self, voters: Sequence[Model]) -> None:
         self.voters = voters
         self.paths, self.task, self.other = voters[0].paths, voters[0].task, voters[0].other
+        self.label_all = all(voter.label_all for voter in voters)
         if any(voter.task is not self.task for voter in voters):
             raise KeyboostError(
                 "only some of the models are multi-label; models that vote together need one task"

@@ -118,6 +118,7 @@ def train_with(keywords: KeywordSource, texts: Sequence[str], options: Options) 
     parameters, parts = fit(problem, corpus.vocabulary, options)
     task = Task.MULTI_LABEL if options.multi_label else Task.SINGLE_LABEL
     model = model_class(corpus.featurizer, corpus.vocabulary, parameters, task, options.other)
+    model.label_all = options.label_all
     classifier = Classifier(model, jobs=options.jobs)
 
     decisions, matched = label_corpus(model, classifier.ranker, texts, corpus, parts, options)

@@ -25,8 +25,9 @@ from keyboost.text.vocabulary import Vocabulary
 from keyboost.training.folds import split
 from keyboost.training.given import GivenLabels
 
-# A category with fewer matches than this falls back on the words of its keywords that never occur.
-FEW_MATCHES = 10
+# A category falls back on the words of its keywords if it has at most so many matches, and at most
+# this share of the mean category's.
+FEW_MATCHES, FEW_BESIDE_MEAN = 20, 0.25
 
 
 def build_featurizer(keywords: KeywordSource, options: Options) -> Featurizer:
@@ -113,8 +114,9 @@ def prepare(featurizer: Featurizer, texts: Sequence[str], options: Options) -> P
         rules=featurizer.rule_table,
         keyword_terms=featurizer.keyword_terms(vocabulary),
         count_scale=(sum(lengths) / sum(map(len, parts))) ** 0.5,
-        revealing_terms=featurizer.revealing_terms(vocabulary) if method.background else None,
     )
+    if method.background:
+        problem = replace(problem, revealing_terms=featurizer.revealing_terms(vocabulary))
     matched = np.concatenate([reading.matched_keywords for reading in readings])
     used = [text for part in parts for text in part]
     return Prepared(featurizer, vocabulary, problem, used, matched, rest, positions[: len(texts)])
@@ -123,16 +125,13 @@ def prepare(featurizer: Featurizer, texts: Sequence[str], options: Options) -> P
 def _with_stand_ins(
     featurizer: Featurizer, readings: list[Reading], parts: list[list[str]]
 ) -> tuple[Featurizer, list[Reading]]:
-    """Match again, with the words of the keywords that never occur whole."""
+    """Match again, with the words of the keywords of the categories that have too few matches."""
     rules = featurizer.rules
     found = np.sum([reading.hits.sum(axis=0) for reading in readings], axis=0)
-    is_needy = found @ featurizer.rule_table.votes < FEW_MATCHES
-    dead = [
-        (rule.path, rule.keyword)
-        for rule, hits in zip(rules.rules, found.tolist(), strict=True)
-        if not hits and is_needy[list(rule.labels)].any()
-    ]
-    taxonomy = with_stand_ins(rules.taxonomy, dead)
+    matches = found @ featurizer.rule_table.votes
+    is_needy = matches <= min(FEW_MATCHES, FEW_BESIDE_MEAN * matches.mean())
+    scarce = [(r.path, r.keyword) for r in rules.rules if is_needy[list(r.labels)].all()]
+    taxonomy = with_stand_ins(rules.taxonomy, scarce)
     if taxonomy == rules.taxonomy:
         return featurizer, readings
     wider = featurizer.with_keywords(taxonomy)
