@@ -25,7 +25,7 @@ FOR_LABEL_SETS: dict[str, Any] = {
     "keyword_hold": 0.5,
     "root_power": 1.0,
     "size_power": 0.3,
-    "keyword_count": 120.0,
+    "keyword_count": 80.0,
 }
 
 # A sheet, several sheets, or the label of each text.

@@ -36,7 +36,7 @@ SEED_POSTERIOR = 0.5
 ABSENCE_IN_SEEDS = 4.0
 # A category's keywords are rarer in the whole of it than in its most typical texts. Its recall is
 # taken to be their rate there, to this power.
-RECALL_POWER = 1.6
+RECALL_POWER = 1.5
 
 
 def with_background(problem: Problem, method: Method, jobs: int | None) -> Problem:

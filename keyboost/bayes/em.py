@@ -12,7 +12,7 @@ from keyboost.bayes.gaussians import Gaussians
 from keyboost.bayes.growth import growth_penalties
 from keyboost.bayes.membership import Membership
 from keyboost.bayes.problem import Fold, Parameters, Problem
-from keyboost.bayes.scoring import DOUBT_PER_DISAGREEMENT, TINY, softmax
+from keyboost.bayes.scoring import DOUBT_OF_BACKGROUND, DOUBT_PER_DISAGREEMENT, TINY, softmax
 from keyboost.bayes.shrinkage import Shrinkage
 from keyboost.bayes.tally import Tally
 from keyboost.settings import Method
@@ -27,10 +27,12 @@ SHARPNESS_POWER = 0.25
 # best component leads the mean by this much at a relative size of 1. The prior and the texts
 # without keywords then count less by the same factor, since both would lead EM astray.
 LEAST_LEAD, MOST_GAIN = 5.0, 30.0
+# Naive Bayes overrates the terms, so the prior counts for a little more than once.
+PRIOR_WEIGHT = 1.15
 # Log-odds of a keyword against one rival component. With more rivals it gains their logarithm.
 KEYWORD_LOG_ODDS = 1.2
 # In a corpus that is mostly off topic, it gains this much more if its category's keywords miss none
-# of its texts, and less in proportion.
+# of its texts, and less as the root of their recall.
 LOG_ODDS_OF_FULL_RECALL = 9.0
 # In terms × components over all folds. With less work, threads cost more than they save.
 FEWEST_CELLS_FOR_THREADS = 500_000
@@ -94,11 +96,7 @@ class EM:
         term_scores *= self._gain
         parameters = Parameters(term_scores, self._prior_scores, self._rule_weights)
         if self.method.temper:
-            sizes = self._sizes[: self.problem.n_labels]
-            # The texts of a category that nothing has reached are hidden among the others.
-            unreached = np.mean(sizes < 1) * sizes.sum() / (self._sizes.sum() + TINY)
-            doubt = 1 - (1 - DOUBT_PER_DISAGREEMENT * self._disagreement()) * (1 - unreached)
-            none_doubt = doubt * (sizes.sum() + 1) / (self._sizes.sum() + 1)
+            doubt, none_doubt = self._doubts()
             parameters = parameters._replace(doubt=doubt, none_doubt=none_doubt)
         for part in (self.gaussians, self.correction):
             parameters = part.added_to(parameters) if part else parameters
@@ -114,7 +112,7 @@ class EM:
         problem, is_first = self.problem, self.tally is None
         self._sizes = self.membership.start_round()
         log_prior = np.log((self._sizes + 1) / (self._sizes.sum() + len(self._sizes)))
-        log_prior /= self._gain
+        log_prior *= PRIOR_WEIGHT / self._gain if self.method.temper else 1
         log_odds = np.full(problem.n_labels, KEYWORD_LOG_ODDS + np.log(problem.n_components))
         if problem.n_background and not is_first:
             # A text without a category's keywords is less likely to be of it.
@@ -122,7 +120,7 @@ class EM:
             log_prior[: problem.n_labels] += absence
             log_odds -= absence
         if problem.keyword_recall is not None:
-            log_odds += LOG_ODDS_OF_FULL_RECALL * problem.keyword_recall
+            log_odds += LOG_ODDS_OF_FULL_RECALL * np.sqrt(problem.keyword_recall)
         self._prior_scores = (log_prior / self.sharpness).astype(np.float32)
         log_odds = problem.rules.votes @ log_odds
         self._rule_weights = log_odds * self.method.keyword_evidence / self.sharpness
@@ -190,13 +188,23 @@ class EM:
         rates: Floats = with_keyword / (self._sizes[:n_labels] + 2)
         return rates
 
+    def _doubts(self) -> tuple[float, float]:
+        """As `calibrate` takes them: for a text that gets a label, and for one that gets none."""
+        sizes = self._sizes[: self.problem.n_labels]
+        on_topic = (sizes.sum() + 1) / (self._sizes.sum() + 1)
+        belief = 1 - DOUBT_PER_DISAGREEMENT * self._disagreement()
+        # The texts of a category that nothing has reached are hidden among the others.
+        belief *= 1 - np.mean(sizes < 1) * on_topic
+        belief *= 1 - DOUBT_OF_BACKGROUND * bool(self.problem.n_background)
+        return float(1 - belief), float((1 - belief) * on_topic**0.5)
+
     def _disagreement(self) -> float:
         """The share of the keywords' votes that the rest of the text does not bear out."""
         agreeing, total = 1.0, 2.0  # With few votes it starts from one half.
         for k, fold in self._folds():
             rows = np.flatnonzero(np.diff(fold.hits.indptr))
             votes = fold.hits[rows] @ self.problem.rules.votes
-            posteriors = softmax(self.scores[k][rows, : self.problem.n_labels] * self.sharpness)
+            posteriors = softmax(self.scores[k][rows] * self.sharpness)[:, : self.problem.n_labels]
             agreeing, total = agreeing + (votes * posteriors).sum(), total + votes.sum()
         return float(1 - agreeing / total)
 

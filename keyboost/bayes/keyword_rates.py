@@ -23,6 +23,7 @@ RETURN_LIMIT, RETURN_LIMIT_WHEN_RARE, ERRORS_OVER = 0.2, 0.016, 1.4
 INTERCEPT = 15.15
 WEIGHTS = {"concentration": 4.6, "matches": -1.33, "keywords": 3.0, "agreement": -8.4}
 MOST_KEYWORDS_COUNTED = 10
+LEAST_CONCENTRATION = 0.17  # Chance alone gives this much in a small corpus.
 
 
 class Groups(NamedTuple):
@@ -56,8 +57,10 @@ def is_mostly_off_topic(groups: Groups, keywords_per_label: float) -> bool:
     observed = groups.agreeing.sum(axis=1)
     expected = groups.expected(groups.agreeing, np.ones(len(observed), bool))
     divergence = observed @ np.log((observed + 0.3) / (expected + 0.3)) / (observed.sum() + TINY)
+    if divergence < LEAST_CONCENTRATION:
+        return False
     features = {
-        "concentration": np.log(max(divergence, 0.03)),
+        "concentration": np.log(divergence),
         "matches": np.log1p(observed.sum()),
         "keywords": np.log(np.clip(keywords_per_label, 1, MOST_KEYWORDS_COUNTED)),
         "agreement": (observed[:-1].sum() + 1) / (groups.matches[:-1].sum() + 1),

@@ -58,7 +58,7 @@ def label_probabilities(
     """
     mean, unit, separation, trust = scales
     likeness = (scores - mean) / unit
-    log_odds = np.minimum(likeness, MOST_LIKENESS) * (trust * PER_LIKENESS)
+    log_odds = np.minimum(likeness, MOST_LIKENESS) * _slope(separation, trust)
     log_odds += UNMATCHED + WITHOUT_KEYWORDS * ~matches.any(axis=1, keepdims=True)
 
     hits = np.nonzero(matches)
@@ -72,8 +72,14 @@ def label_probabilities(
 
 def label_weights(scale: Floats, score: float) -> tuple[float, float]:
     """What a unit of score adds to one label's log-odds, and about what its only keyword does."""
-    _, unit, _, trust = scale
+    _, unit, separation, trust = scale
     both = np.array([[0.0], [1.0]])
     chances = label_probabilities(np.full((2, 1), score), scale[:, np.newaxis], both, both, both)
     without, with_match = np.arctanh(np.clip(2 * chances[:, 0] - 1, -0.9999, 0.9999)) * 2
-    return float(trust * PER_LIKENESS / unit), float(with_match - without)
+    return float(_slope(separation, trust) / unit), float(with_match - without)
+
+
+def _slope(separation: Floats, trust: Floats) -> Floats:
+    """The log-odds for each unit of likeness, of a label whose keywords a text lacks."""
+    slope: Floats = PER_LIKENESS * trust * np.minimum(separation, 1)
+    return slope

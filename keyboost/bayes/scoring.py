@@ -14,6 +14,8 @@ FIRM_SHARPNESS = 1.7
 DOUBTFUL_SHARPNESS = 0.2
 # The doubtful reading's share, for each unit of disagreement between keywords and texts.
 DOUBT_PER_DISAGREEMENT = 0.6
+# Where some off-topic texts were found, others are likely to have been missed.
+DOUBT_OF_BACKGROUND = 0.1
 TINY = 1e-30
 
 

@@ -1,7 +1,8 @@
 """Splitting a keyword into its words, for a keyword that never occurs whole."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
@@ -23,14 +24,32 @@ KIND_SUFFIX = re.compile("(?<=..)类$")
 CHINESE_RUN = re.compile(f"([{UNSPACED}]+)")
 
 
-def with_stand_ins(taxonomy: Taxonomy, dead: Iterable[tuple[CategoryPath, Keyword]]) -> Taxonomy:
-    """Add the words of each `dead` keyword to its category."""
+def with_stand_ins(
+    taxonomy: Taxonomy, scarce: Collection[tuple[CategoryPath, Keyword]]
+) -> Taxonomy:
+    """Add the words of each `scarce` keyword to its category.
+
+    A word that is also in another category's keywords could not tell them apart, and is left out.
+    """
+    split = {pair: words for pair in scarce if (words := _other_words(pair[1]))}
+    owners: dict[str, set[CategoryPath]] = defaultdict(set)
+    for path, own in taxonomy.keywords.items() if split else ():
+        for word in (word for keyword in own for word in keyword_words(keyword)):
+            owners[normalise_text(word.text)].add(path)
     keywords = dict(taxonomy.keywords)
-    for path, keyword in dead:
+    for (path, _), words in split.items():
         known = {normalise_text(own.text) for own in keywords[path]}
-        words = (word for word in keyword_words(keyword) if normalise_text(word.text) not in known)
-        keywords[path] += tuple(word._replace(stands_in=True) for word in words)
+        keywords[path] += tuple(
+            word._replace(stands_in=True)
+            for word in words
+            if (text := normalise_text(word.text)) not in known and owners[text] == {path}
+        )
     return replace(taxonomy, keywords=keywords)
+
+
+def _other_words(keyword: Keyword) -> list[Keyword]:
+    whole = normalise_text(keyword.text)
+    return [word for word in keyword_words(keyword) if normalise_text(word.text) != whole]
 
 
 def keyword_words(keyword: Keyword) -> tuple[Keyword, ...]:

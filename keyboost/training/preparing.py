@@ -25,8 +25,8 @@ from keyboost.text.vocabulary import Vocabulary
 from keyboost.training.folds import split
 from keyboost.training.given import GivenLabels
 
-# A category falls back on the words of its keywords if it has at most so many matches, and at most
-# this share of the mean category's.
+# A category falls back on the words of its keywords if they never match. One with a single keyword
+# does so already at this many matches, if that is at most this share of the mean category's.
 FEW_MATCHES, FEW_BESIDE_MEAN = 20, 0.25
 
 
@@ -98,7 +98,7 @@ def prepare(featurizer: Featurizer, texts: Sequence[str], options: Options) -> P
     work = map_threads(lambda part: featurizer.read(part, options.iters > 0), parts, options.jobs)
     readings = list(track(work, "Segmenting", len(parts), options.progress))
     if method.stand_ins and options.iters:
-        featurizer, readings = _with_stand_ins(featurizer, readings, parts)
+        featurizer, readings = _with_stand_ins(featurizer, readings, parts, options.multi_label)
     counts = [reading.term_counts for reading in readings]
     vocabulary = Vocabulary.learn(counts, method.min_df, method.max_df)
 
@@ -123,13 +123,15 @@ def prepare(featurizer: Featurizer, texts: Sequence[str], options: Options) -> P
 
 
 def _with_stand_ins(
-    featurizer: Featurizer, readings: list[Reading], parts: list[list[str]]
+    featurizer: Featurizer, readings: list[Reading], parts: list[list[str]], multi_label: bool
 ) -> tuple[Featurizer, list[Reading]]:
     """Match again, with the words of the keywords of the categories that have too few matches."""
     rules = featurizer.rules
     found = np.sum([reading.hits.sum(axis=0) for reading in readings], axis=0)
     matches = found @ featurizer.rule_table.votes
-    is_needy = matches <= min(FEW_MATCHES, FEW_BESIDE_MEAN * matches.mean())
+    # A list of keywords that seldom match, or one of several labels, is more likely just rare.
+    is_name = (featurizer.rule_table.votes > 0).sum(axis=0) == (0 if multi_label else 1)
+    is_needy = matches <= is_name * min(FEW_MATCHES, FEW_BESIDE_MEAN * matches.mean())
     scarce = [(r.path, r.keyword) for r in rules.rules if is_needy[list(r.labels)].all()]
     taxonomy = with_stand_ins(rules.taxonomy, scarce)
     if taxonomy == rules.taxonomy:
