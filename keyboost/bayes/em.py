@@ -27,8 +27,9 @@ SHARPNESS_POWER = 0.25
 # best component leads the mean by this much at a relative size of 1. The prior and the texts
 # without keywords then count less by the same factor, since both would lead EM astray.
 LEAST_LEAD, MOST_GAIN = 5.0, 30.0
-# Naive Bayes overrates the terms, so the prior counts for a little more than once.
-PRIOR_WEIGHT = 1.15
+# Naive Bayes overrates the terms, so the prior counts for a little more than once. Where keywords
+# match under this share of the labelled texts, the sizes are mostly guesswork and it counts less.
+PRIOR_WEIGHT, ENOUGH_RECALL = 1.1, 0.18
 # Log-odds of a keyword against one rival component. With more rivals it gains their logarithm.
 KEYWORD_LOG_ODDS = 1.2
 # In a corpus that is mostly off topic, it gains this much more if its category's keywords miss none
@@ -62,6 +63,7 @@ class EM:
 
         self.tally: Tally | None = None
         self._gain = 1.0
+        self._matched = sum(np.count_nonzero(np.diff(f.hits.indptr)) for f in problem.folds)
         self.scores: dict[int, Floats] = {}  # for each fold, (texts, components)
         self._labels = [_best(prelabels) for prelabels in self.membership.posteriors]
 
@@ -112,7 +114,9 @@ class EM:
         problem, is_first = self.problem, self.tally is None
         self._sizes = self.membership.start_round()
         log_prior = np.log((self._sizes + 1) / (self._sizes.sum() + len(self._sizes)))
-        log_prior *= PRIOR_WEIGHT / self._gain if self.method.temper else 1
+        if self.method.temper:
+            recall = self._matched / (self._sizes[: problem.n_labels].sum() + TINY)
+            log_prior *= PRIOR_WEIGHT * min(recall / ENOUGH_RECALL, 1) ** 0.5 / self._gain
         log_odds = np.full(problem.n_labels, KEYWORD_LOG_ODDS + np.log(problem.n_components))
         if problem.n_background and not is_first:
             # A text without a category's keywords is less likely to be of it.

@@ -21,7 +21,7 @@ HALF_TRUST_MATCHES = 10
 MATCHED, PER_PROBABILITY, PER_SHARE = 0.5, 1.15, 1.25
 PER_SHORTFALL, FULL_LIKENESS, MOST_SEPARATION = 0.4, 1.25, 5.0
 # The log-odds without a match: a constant, the likeness, and whether the text has no keyword.
-UNMATCHED, PER_LIKENESS, MOST_LIKENESS, WITHOUT_KEYWORDS = -5.25, 3.0, 1.5, 1.8
+UNMATCHED, PER_LIKENESS, MOST_LIKENESS, WITHOUT_KEYWORDS = -5.25, 3.0, 1.5, 2.0
 
 
 def fit_scales(scores: list[Floats], matches: list[Floats]) -> Floats:
@@ -81,5 +81,5 @@ def label_weights(scale: Floats, score: float) -> tuple[float, float]:
 
 def _slope(separation: Floats, trust: Floats) -> Floats:
     """The log-odds for each unit of likeness, of a label whose keywords a text lacks."""
-    slope: Floats = PER_LIKENESS * trust * np.minimum(separation, 1)
+    slope: Floats = PER_LIKENESS * trust * np.minimum(separation / LEAST_SEPARATION, 1)
     return slope

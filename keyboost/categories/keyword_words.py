@@ -21,6 +21,7 @@ ABBREVIATIONS = ("IT", "US", "WHO")
 CAMEL_CASE = re.compile(r"(?<=\w[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # 类 means "kind" in a name such as 动作类, which the dictionary has as one word.
 KIND_SUFFIX = re.compile("(?<=..)类$")
+MOST_OWNERS = 3
 CHINESE_RUN = re.compile(f"([{UNSPACED}]+)")
 
 
@@ -29,7 +30,7 @@ def with_stand_ins(
 ) -> Taxonomy:
     """Add the words of each `scarce` keyword to its category.
 
-    A word that is also in another category's keywords could not tell them apart, and is left out.
+    A word that the keywords of many categories share could not tell them apart, and is left out.
     """
     split = {pair: words for pair in scarce if (words := _other_words(pair[1]))}
     owners: dict[str, set[CategoryPath]] = defaultdict(set)
@@ -42,7 +43,7 @@ def with_stand_ins(
         keywords[path] += tuple(
             word._replace(stands_in=True)
             for word in words
-            if (text := normalise_text(word.text)) not in known and owners[text] == {path}
+            if (text := normalise_text(word.text)) not in known and len(owners[text]) <= MOST_OWNERS
         )
     return replace(taxonomy, keywords=keywords)
 

@@ -190,14 +190,13 @@ class Classifier:
         # A label that is neither the model's nor an ancestor it backed off to came from the user.
         tree = CategoryTree(self.model.paths)
         pairs = list(zip(result.predicted, own.predicted, strict=True))
-        is_given = {
-            (label, best): label != best and label not in ["", *tree.lineage(best)]
+        # One that --min-confidence removed is unknown, which is not the same as of no category.
+        fixed = {
+            (label, best): float(bool(label))
             for label, best in set(pairs)
+            if label != best and label not in tree.lineage(best)
         }
-        confidence = [
-            1.0 if is_given[pair] else probability
-            for pair, probability in zip(pairs, own.confidence, strict=True)
-        ]
+        confidence = list(map(fixed.get, pairs, own.confidence))
         return replace(result, confidence=confidence, runner_up=list(own.runner_up))
 
     def predictions(self, decisions: Decisions, matched_keywords: list[str]) -> Predictions:

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import compress
 from typing import Any, NamedTuple
 
 from keyboost import files
@@ -179,10 +178,4 @@ def _read_result(path: StrPath, reading: ReadOptions, teacher: Classifier | None
         )
         return replace(result, confidence=[1.0] * len(result.predicted))
 
-    confidence, texts = list(teacher.restore(result).confidence or ()), result.corpus.texts
-    # A row whose label --min-confidence removed is unknown, not of no category.
-    empty = [row for row, label in enumerate(result.predicted) if not label]
-    answers = teacher.label([texts[row] for row in empty], with_keywords=False).predicted
-    for row in compress(empty, answers):
-        confidence[row] = 0.0
-    return replace(result, confidence=confidence)
+    return teacher.restore(result)
