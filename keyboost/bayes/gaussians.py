@@ -15,7 +15,7 @@ from keyboost.bayes.problem import Parameters, Problem
 from keyboost.bayes.seeds import keyword_similarity
 
 # The view's weight beside the terms, at a relative size of 1. Terms gain more from a larger corpus.
-WEIGHT = 0.35
+WEIGHT = 0.25
 WEIGHT_POWER = -0.3
 # The weight of the view's own prior. In a small corpus, the labels' sizes are mostly noise.
 PRIOR_WEIGHT = 0.33
@@ -24,8 +24,9 @@ PRIOR_POWER = 0.5
 RIDGE = 8.0
 # A label's keywords count as this many of its texts.
 KEYWORD_TEXTS = 2.0
-# The score for each standard deviation of similarity to a label's keywords.
-SIMILARITY_WEIGHT = 0.7
+# The score for each standard deviation of similarity to a label's keywords, and a part that the
+# labels share. A few broad labels leave EM more ways to drift than many narrow ones do.
+SIMILARITY_WEIGHT, SHARED_SIMILARITY_WEIGHT = 0.2, 1.8
 # A background component has no keywords. It scores as if its similarity were always this.
 BACKGROUND_SIMILARITY = 1.5
 
@@ -54,8 +55,9 @@ class Gaussians:
         background = (0, problem.n_background)
         self._keyword_sums = KEYWORD_TEXTS * np.pad(problem.keyword_offsets, [(0, 0), background])
         weights, biases = keyword_similarity(problem)
-        self._fixed_weights = SIMILARITY_WEIGHT * np.pad(weights, [(0, 0), background])
-        self._fixed_biases = SIMILARITY_WEIGHT * np.pad(biases - BACKGROUND_SIMILARITY, background)
+        factor = SIMILARITY_WEIGHT + SHARED_SIMILARITY_WEIGHT / max(problem.n_labels, 2)
+        self._fixed_weights = factor * np.pad(weights, [(0, 0), background])
+        self._fixed_biases = factor * np.pad(biases - BACKGROUND_SIMILARITY, background)
 
     def fit(self, membership_of: Callable[[int], Floats], is_first: bool) -> None:
         """`membership_of(k)` has the weight of each text of fold `k` in each component."""
