@@ -19,6 +19,8 @@ SEGMENTATIONS = ("fine", "coarse")
 SEGMENTERS = ("rjieba", "jieba", "whitespace")
 DEFAULT_ITERS = 5
 DEFAULT_REVIEW_ROWS, DEFAULT_AUDIT_ROWS = 300, 100
+# An embedding already holds what a keyword means, so the keyword itself weighs less.
+KEYWORDS_BESIDE_ENCODER = 0.5
 # With several labels, a text's other topics do not speak against its keywords, and a label's scores
 # are compared across texts, which needs the true corpus-wide distribution as their baseline.
 FOR_LABEL_SETS: dict[str, Any] = {
@@ -250,6 +252,9 @@ class Options:
         method = self.method if isinstance(self.method, Method) else METHODS[self.method]
         given = {name: getattr(self, name) for name in ("features", "min_df", "max_df")}
         method = replace(method, **{name: v for name, v in given.items() if v is not None})
+        if self.encoder is not None:
+            evidence = method.keyword_evidence * KEYWORDS_BESIDE_ENCODER
+            method = replace(method, keyword_evidence=evidence)
         if self.multi_label:
             method = replace(method, **FOR_LABEL_SETS)
         if self.label_all or self.other is not None:

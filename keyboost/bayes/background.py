@@ -23,6 +23,7 @@ from keyboost.bayes.keyword_rates import (
 )
 from keyboost.bayes.problem import NONE, Given, Problem
 from keyboost.bayes.scoring import softmax
+from keyboost.bayes.similarity import resembles_a_label, with_embeddings
 from keyboost.settings import Method
 
 # The search runs on a sample that has about this many nonzero values, or this many texts a label.
@@ -57,6 +58,7 @@ def with_background(problem: Problem, method: Method, jobs: int | None) -> Probl
         is_background, recall = off_topic_unless_common(groups), _keyword_recall(scores, matches)
     else:
         is_background, recall = on_topic_unless_scarce(groups), None
+    is_background &= ~resembles_a_label(problem, sample, shares[:, :-1])
     is_background = _as_labelled(is_background, sample, shares[:, :-1])
     if not is_background.any():
         return problem
@@ -88,7 +90,8 @@ def _with_clusters(sample: Problem, matches: Floats) -> Problem:
     blocks = [widen(fold.terms, fold.values, sample.n_terms) for fold in sample.folds]
     wanted = max(sample.size // TEXTS_PER_CLUSTER, FEWEST_CLUSTERS)
     n_clusters = min(wanted, MOST_CLUSTERS, sample.size)
-    clusters = cluster(embed(scipy.sparse.vstack(blocks, format="csr"), n_clusters), n_clusters)
+    topics = embed(scipy.sparse.vstack(blocks, format="csr"), n_clusters)
+    clusters = cluster(with_embeddings(topics, sample), n_clusters)
     components = sample.split(np.where(matches.any(axis=1), NONE, sample.n_labels + clusters))
     seeds = [Given(np.flatnonzero(own != NONE), own[own != NONE]) for own in components]
     return sample.seeded(seeds, n_clusters)

@@ -108,7 +108,8 @@ class EM:
         scores = self.total_scores(k)
         del self.scores[k]
         scores *= self.sharpness
-        self.membership.update(k, scores, 1 / self._gain)
+        # An embedding says as much of a text without keywords as of one with them.
+        self.membership.update(k, scores, 1 if self.gaussians else 1 / self._gain)
 
     def _maximise(self) -> None:
         problem, is_first = self.problem, self.tally is None

@@ -12,10 +12,10 @@ import numpy as np
 from keyboost.base.arrays import Bools, Floats
 from keyboost.bayes.distillation import TermRegression
 from keyboost.bayes.problem import Parameters, Problem
-from keyboost.bayes.seeds import keyword_similarity
+from keyboost.bayes.similarity import keyword_similarity
 
 # The view's weight beside the terms, at a relative size of 1. Terms gain more from a larger corpus.
-WEIGHT = 0.25
+WEIGHT = 0.35
 WEIGHT_POWER = -0.3
 # The weight of the view's own prior. In a small corpus, the labels' sizes are mostly noise.
 PRIOR_WEIGHT = 0.33
@@ -28,7 +28,7 @@ KEYWORD_TEXTS = 2.0
 # labels share. A few broad labels leave EM more ways to drift than many narrow ones do.
 SIMILARITY_WEIGHT, SHARED_SIMILARITY_WEIGHT = 0.2, 1.8
 # A background component has no keywords. It scores as if its similarity were always this.
-BACKGROUND_SIMILARITY = 1.5
+BACKGROUND_SIMILARITY = 1.0
 
 
 class Gaussians:

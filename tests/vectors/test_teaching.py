@@ -1,4 +1,4 @@
-"""Training with an encoder, through a stand-in whose embeddings are known. PyTorch is not needed."""
+"""Training with a stand-in encoder, whose embeddings are known. PyTorch is not needed."""
 
 import random
 from functools import partial
@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 import keyboost
 from keyboost.base.arrays import widen
 from keyboost.bayes import distillation
-from keyboost.bayes.seeds import keyword_similarity
+from keyboost.bayes.similarity import keyword_similarity
 from keyboost.models import encoded
 from keyboost.settings import Options
 from keyboost.training import teaching
