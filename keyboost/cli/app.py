@@ -35,6 +35,8 @@ def run(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # The garbage collector would keep visiting millions of objects that hold no cycles.
     gc.set_threshold(100_000)
+    # Our dense products are small, and OpenBLAS's threads would only spin against our own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         top = _top_parser().parse_args(sys.argv[1:] if argv is None else argv)
         command = import_module(f"keyboost.cli.{top.command}")
