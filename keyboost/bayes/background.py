@@ -26,8 +26,8 @@ from keyboost.bayes.scoring import softmax
 from keyboost.bayes.similarity import resembles_a_label, with_embeddings
 from keyboost.settings import Method
 
-# The search runs on a sample that has about this many nonzero values, or this many texts a label.
-SAMPLE_VALUES, SAMPLE_TEXTS_PER_LABEL = 1_000_000, 20
+# The search runs on a sample with at most so many nonzero values, and so many texts × labels.
+SAMPLE_VALUES, SAMPLE_CELLS = 1_000_000, 10_000_000
 # Terms in a larger share of the texts say nothing of topics, and would fill that sample.
 COMMON_SHARE = 0.15
 MOST_CLUSTERS, FEWEST_CLUSTERS, TEXTS_PER_CLUSTER = 32, 3, 40
@@ -76,11 +76,12 @@ def _masked_sample(problem: Problem) -> Problem:
         COMMON_SHARE * problem.size, MOST_CLUSTERS * TEXTS_PER_CLUSTER / 4
     )
     hidden = problem.revealing_terms | is_common
-    share = max(
+    share = min(
         SAMPLE_VALUES / (frequencies[~hidden].sum() + 1),
-        SAMPLE_TEXTS_PER_LABEL * problem.n_labels / problem.size,
+        SAMPLE_CELLS / (problem.size * problem.n_labels),
+        1,
     )
-    sizes = (math.ceil(min(share, 1) * fold.size) for fold in problem.folds)
+    sizes = (math.ceil(share * fold.size) for fold in problem.folds)
     folds = [fold.take(np.arange(n), hidden) for fold, n in zip(problem.folds, sizes, strict=True)]
     return replace(problem, folds=folds, keyword_offsets=None)
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from keyboost.base.arrays import Floats, Ints
+from keyboost.base.arrays import Floats, Ints, along_longer_side
 from keyboost.base.threads import map_threads
 from keyboost.bayes.correction import Correction
 from keyboost.bayes.gaussians import Gaussians
@@ -85,7 +85,7 @@ class EM:
     def total_scores(self, k: int, rows: Ints | slice = slice(None)) -> Floats:
         """The scores of some texts of fold `k`, with the evidence of their keywords."""
         hits = self.problem.folds[k].hits
-        scores = self.scores[k][rows].copy(order="F")
+        scores = self.scores[k][rows].copy(order="K")
         scores[:, : self.problem.n_labels] += (
             hits if isinstance(rows, slice) else hits[rows]
         ) @ self._rule_scores
@@ -143,10 +143,10 @@ class EM:
     def _expect(self, k: int) -> Floats:
         """Score fold `k` by its terms."""
         assert self.tally
-        counts = self.tally.of_terms(k, less=self.tally.own(k) if self.method.hold_out else None)
+        counts = self.tally.of_terms(k, self.method.hold_out)
         self.membership.release(k)
         term_scores = self.shrinkage.term_scores(counts, out=counts.by_label)
-        return np.asfortranarray(self.problem.folds[k].values @ term_scores)
+        return along_longer_side(self.problem.folds[k].values @ term_scores)
 
     def _find_gain(self) -> float:
         def lead_of(k: int) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keyboost.base.arrays import Floats
+from keyboost.base.arrays import Floats, along_longer_side
 from keyboost.bayes.problem import Fold, Problem
 from keyboost.bayes.scoring import softmax
 from keyboost.settings import Method
@@ -15,7 +15,7 @@ MOST_GIVEN_WEIGHT = 5.0
 
 
 class Membership:
-    """Holds the posteriors, in column order, since NumPy is slow along short rows."""
+    """Holds the posteriors of every fold between the E-step and the M-step."""
 
     def __init__(self, problem: Problem, method: Method) -> None:
         self._problem, self._method = problem, method
@@ -70,7 +70,7 @@ class Membership:
 
     def _prelabels(self, fold: Fold) -> Floats:
         problem = self._problem
-        shares = np.zeros((fold.size, problem.n_components), np.float32, order="F")
+        shares = along_longer_side(np.zeros((fold.size, problem.n_components), np.float32))
         shares[:, : problem.n_labels] = self._votes(fold)
         fold.seeds.impose(shares, problem.n_components)
         fold.given.impose(shares, problem.n_labels)
@@ -78,5 +78,5 @@ class Membership:
 
     def _votes(self, fold: Fold) -> Floats:
         rules = self._problem.rules
-        votes: Floats = np.maximum(fold.hits @ rules.ballots, 0, order="F")
+        votes: Floats = np.maximum(fold.hits @ rules.ballots, 0)
         return votes

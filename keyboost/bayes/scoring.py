@@ -17,6 +17,8 @@ DOUBT_PER_DISAGREEMENT = 0.6
 # Where some off-topic texts were found, others are likely to have been missed.
 DOUBT_OF_BACKGROUND = 0.1
 TINY = 1e-30
+# Smaller shares become 0, before their products turn into subnormal numbers, which are very slow.
+LEAST_SHARE = 1e-20
 
 
 def softmax(scores: Floats) -> Floats:
@@ -59,6 +61,8 @@ def calibrate(
 def _exp_shares(gaps: Floats, total: Floats | float = 1) -> Floats:
     """Exponentials that sum to `total`, in place."""
     np.exp(gaps, out=gaps)
+    if gaps.dtype == np.float32:
+        gaps *= gaps > LEAST_SHARE
     gaps *= total / np.add.reduce(gaps, -1, keepdims=True, initial=TINY)
     return gaps
 

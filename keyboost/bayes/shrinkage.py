@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from keyboost.base.arrays import Floats, Ints, Sparse
+from keyboost.base.arrays import Floats, Ints, Sparse, along_longer_side
 from keyboost.bayes.scoring import TINY
 from keyboost.settings import Method
 
@@ -30,9 +30,10 @@ class Counts(NamedTuple):
         step = max(1, CHUNK_CELLS // len(self.totals))
         for start in range(0, len(self.terms), step):
             rows = slice(start, start + step)
-            # By column, NumPy's inner loops run along the terms rather than the few labels.
-            by_label = np.asfortranarray(self.by_label[rows])
-            yield rows, Counts(self.terms[rows], by_label, self.totals)
+            yield (
+                rows,
+                Counts(self.terms[rows], along_longer_side(self.by_label[rows]), self.totals),
+            )
 
 
 class Shrinkage:
@@ -65,18 +66,19 @@ class Shrinkage:
         yield self._estimate(counts.by_label, counts.totals)
         for nodes, members in zip(self._nodes, self._members, strict=True):
             by_node = self._estimate((members @ counts.by_label.T).T, members @ counts.totals)
-            yield by_node.T.take(nodes, axis=0).T
+            is_by_column = counts.by_label.flags.f_contiguous
+            yield by_node.T.take(nodes, axis=0).T if is_by_column else by_node.take(nodes, axis=1)
         yield self.root[counts.terms, np.newaxis]
         yield np.full((1, 1), 1 / max(self.n_terms, 1), np.float32)
 
     def mixture(self, counts: Counts, weights: Floats) -> Floats:
         """P(term | label), shape (terms, labels)."""
-        mixed = np.zeros_like(counts.by_label)
-        for weight, estimate in zip(
-            weights.astype(np.float32), self.estimates(counts), strict=True
-        ):
+        levels = zip(weights.astype(np.float32), self.estimates(counts), strict=True)
+        leaf_weight, mixed = next(levels)
+        mixed *= leaf_weight
+        for weight, estimate in levels:
             if weight.any():
-                mixed += np.multiply(weight, estimate, order="F")
+                mixed += np.multiply(weight, estimate, out=np.empty_like(mixed))
         return np.maximum(mixed, TINY, out=mixed)
 
     def credit(self, counts: Counts, observed: Floats) -> Floats:
@@ -99,8 +101,12 @@ class Shrinkage:
         scores = np.empty_like(counts.by_label) if out is None else out
         for rows, chunk in counts.chunks():
             # Dividing by the root changes no posterior, and makes 0 mean "says nothing".
-            log_lift = np.log(self.mixture(chunk, weights) / self.root[chunk.terms, np.newaxis])
-            scores[rows] = log_lift * term_weights(chunk) if self.method.weigh_terms else log_lift
+            lift = self.mixture(chunk, weights)
+            lift *= 1 / self.root[chunk.terms, np.newaxis]
+            np.log(lift, out=lift)
+            if self.method.weigh_terms:
+                lift *= term_weights(chunk)
+            scores[rows] = lift
         return scores
 
     def _estimate(self, counts: Floats, totals: Floats) -> Floats:

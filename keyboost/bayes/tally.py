@@ -3,14 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 
-from keyboost.base.arrays import Floats, Ints
+from keyboost.base.arrays import Floats, Sparse
 from keyboost.base.threads import map_threads
 from keyboost.bayes.problem import Problem
 from keyboost.bayes.shrinkage import Counts
 
-# Above this many terms × labels over all folds, their counts are made twice rather than kept.
-MOST_KEPT_CELLS = 50_000_000
+# With more components than this, a text counts only for those in which it has this much weight.
+# Its counts are then sparse, and cost little time or memory.
+MOST_DENSE_COMPONENTS, LEAST_WEIGHT = 100, 0.01
 
 
 class Tally:
@@ -21,49 +23,52 @@ class Tally:
         keyword_count: float,
         jobs: int | None,
     ) -> None:
-        """`membership_of(k)` says how much each text of fold `k` counts for each label."""
+        """`membership_of(k)` says how much each text of fold `k` counts for each component."""
         self._problem, self._membership_of = problem, membership_of
-        self._kept: list[Floats] = []
-        folds = problem.folds
-        keeps = sum(len(fold.terms) for fold in folds) * problem.n_components < MOST_KEPT_CELLS
+        self._own = list(map_threads(self._count, range(len(problem.folds)), jobs))
 
         by_label = np.zeros((problem.n_terms, problem.n_components), np.float32)
         if keyword_count:
             votes = problem.rules.votes
             shares = votes * (keyword_count / np.maximum(votes.sum(axis=0), 1))
-            by_label[:, : problem.n_labels] = problem.keyword_terms @ shares
-        for fold, own in zip(folds, map_threads(self._count, range(len(folds)), jobs), strict=True):
-            _add_rows(by_label, fold.terms, own)
-            if keeps:
-                self._kept.append(own)
+            terms = np.unique(problem.keyword_terms.nonzero()[0])
+            by_label[terms, : problem.n_labels] = problem.keyword_terms[terms] @ shares
+        for fold, own in zip(problem.folds, self._own, strict=True):
+            if isinstance(own, np.ndarray):
+                sums = by_label.take(fold.terms, axis=0)
+                sums += own
+                # This is `by_label[fold.terms] = sums`, with each row moved as a single item.
+                row_type = f"V{by_label.strides[0]}"
+                by_label.view(row_type).put(fold.terms, sums.view(row_type))
+            else:
+                by_label[fold.terms[own.row], own.col] += own.data
         self.whole = Counts(np.arange(problem.n_terms), by_label, _column_sums(by_label))
 
-    def own(self, k: int) -> Floats:
-        """Shape (the fold's terms, labels): what fold `k` adds to the counts."""
-        return self._kept[k] if self._kept else self._count(k)
-
-    def of_terms(self, k: int, less: Floats | None = None) -> Counts:
-        """A fresh copy of the counts of the terms of fold `k`, maybe less its own."""
-        terms, totals = self._problem.folds[k].terms, self.whole.totals
+    def of_terms(self, k: int, hold_out: bool) -> Counts:
+        """A fresh copy of the counts of the terms of fold `k`, maybe without the fold's own."""
+        terms, totals, own = self._problem.folds[k].terms, self.whole.totals, self._own[k]
         by_label = self.whole.by_label.take(terms, axis=0)
-        if less is not None:
-            by_label -= less
-            np.maximum(by_label, 0, out=by_label)  # Rounding may leave less than nothing.
-            totals = np.maximum(totals - _column_sums(less), 0)
-        return Counts(terms, by_label, totals)
+        if not hold_out:
+            return Counts(terms, by_label, totals)
+        # Rounding may leave less than nothing.
+        if isinstance(own, np.ndarray):
+            by_label -= own
+            np.maximum(by_label, 0, out=by_label)
+            own_totals = _column_sums(own)
+        else:
+            by_label[own.coords] = np.maximum(by_label[own.coords] - own.data, 0)
+            own_totals = np.bincount(own.col, own.data, len(totals))
+        return Counts(terms, by_label, np.maximum(totals - own_totals, 0))
 
-    def _count(self, k: int) -> Floats:
-        membership = np.multiply(self._membership_of(k), self._problem.count_scale, order="C")
-        counts: Floats = self._problem.folds[k].values.T @ membership
-        return counts
-
-
-def _add_rows(counts: Floats, rows: Ints, more: Floats) -> None:
-    """`counts[rows] += more`, several times faster for moving whole rows as single items."""
-    row_type = f"V{counts.strides[0]}"
-    sums = counts.take(rows, axis=0)
-    sums += more
-    counts.view(row_type).put(rows, sums.view(row_type))
+    def _count(self, k: int) -> Floats | Sparse:
+        """Shape (the fold's terms, components): what fold `k` adds to the counts."""
+        membership, values = self._membership_of(k), self._problem.folds[k].values
+        if membership.shape[1] <= MOST_DENSE_COMPONENTS:
+            return values.T @ np.multiply(membership, self._problem.count_scale, order="C")
+        components, texts = np.nonzero(membership.T >= LEAST_WEIGHT)
+        weights = membership[texts, components] * np.float32(self._problem.count_scale)
+        kept = scipy.sparse.csr_array((weights, (components, texts)), membership.shape[::-1])
+        return (kept @ values).T.tocoo()
 
 
 def _column_sums(counts: Floats) -> Floats:

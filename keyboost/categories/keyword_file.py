@@ -94,7 +94,7 @@ def line_entries(lines: Sequence[Line]) -> list[Entry]:
 
 def check_not_keyword_file(texts: Sequence[str]) -> None:
     """Refuse a corpus that is a keyword file. A corpus of very short texts can pass for names."""
-    if len(texts) > MOST_SWAPPED_LINES:
+    if len(texts) > MOST_SWAPPED_LINES or not re.search(NAME_END, "\n".join(texts)):
         return
     lines = content_lines("\n".join(text[:200] for text in texts), "the corpus")
     categories = [line for line in lines if re.fullmatch(rf"[^#＃]+{NAME_END}[^#＃]*", line.text)]

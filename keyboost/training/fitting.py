@@ -33,6 +33,21 @@ class Part(NamedTuple):
     numbers: Ints  # their positions in the folds of the whole corpus, end to end
     held_out: Floats | None = None  # their scores in the last E-step, if that left them out
 
+    def blocks(self, size: int) -> "list[Part]":
+        """The part, cut into parts of at most so many texts."""
+        if self.fold.size <= size:
+            return [self]
+        cuts = [slice(start, start + size) for start in range(0, self.fold.size, size)]
+        rows, scores = np.arange(self.fold.size), self.held_out
+        return [
+            Part(
+                self.fold.take(rows[cut]),
+                self.numbers[cut],
+                None if scores is None else scores[cut],
+            )
+            for cut in cuts
+        ]
+
 
 def fit(
     problem: Problem, vocabulary: Vocabulary, options: Options

@@ -13,7 +13,7 @@ from keyboost.text.fingerprints import fingerprints
 FOLDS = 6
 # Bounds on one fold, which is what a thread holds in memory.
 MOST_TEXTS = 100_000
-MOST_CELLS = 5_000_000  # texts × labels
+MOST_CELLS = 12_000_000  # texts × labels
 # A text with this many copies may be a placeholder, so it is always among those learnt from.
 MANY_COPIES = 10
 

@@ -23,8 +23,8 @@ from keyboost.training.preparing import Prepared
 FEWEST_TERMS, LEAST_PROBABILITY = 4, 0.85
 # What is left of the probabilities of a text that the user says is of no category.
 GIVEN_NONE_FACTOR = 1e-9
-# The work of one thread at a time on the texts that were not learnt from.
-BLOCK_TEXTS, BLOCK_CELLS = 20_000, 2_000_000
+# The work of one thread at a time.
+BLOCK_TEXTS, BLOCK_CELLS = 25_000, 2_000_000
 
 
 def label_corpus(
@@ -37,6 +37,9 @@ def label_corpus(
 ) -> tuple[Decisions, NDArray[np.object_]]:
     """The decision and the matched keywords of each row. It gives `model` its placeholders."""
     is_repeated = (corpus.copies() >= MANY_COPIES) & options.chosen_method().background
+
+    step = min(BLOCK_TEXTS, BLOCK_CELLS // len(model.paths))
+    parts[:] = [block for part in parts for block in part.blocks(step)]
 
     def label_part(k: int) -> tuple[Decisions, Ints, Ints]:
         fold, numbers, scores = parts[k]
@@ -71,7 +74,6 @@ def label_corpus(
         decided = ranker.decide(model.with_other(probabilities), options.min_confidence)
         return decided, reading.matched_keywords
 
-    step = min(BLOCK_TEXTS, BLOCK_CELLS // len(model.paths))
     starts = range(0, len(corpus.rest), step)
     blocks = map_threads(label_block, starts, options.jobs if model.gains_from_threads else 1)
     for decided, keywords in track(
