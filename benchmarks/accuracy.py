@@ -35,17 +35,16 @@ INGREDIENTS = {
     "nothing": {},
     "shrinkage in place of add-one": vars(METHODS["default"].without_shrinkage()),
     "damped counts and lengths": {"damp_counts": False},
-    "sharpness by corpus size": {"temper": False},
+    "tempering": {"temper": False},
     "characters and stems": {"features": "words"},
     "holding a fold out": {"hold_out": False},
     "weighing terms": {"weigh_terms": False},
     "the flattened root": {"root_power": 1.0},
-    "cautious weights": {"cautious_weights": False},
+    "less weight on a small leaf": {"size_power": 0.0},
     "keywords as evidence": {"keyword_evidence": 0.0},
-    "trust in each keyword": {"learn_trust": False},
     "the keywords' own counts": {"keyword_count": 0.0},
     "the vote of all matches": {"first_match_decides": True},
-    "sure texts counting more": {"sureness_power": 0.0},
+    "sure texts counting more": {"confidence_power": 0.0},
 }
 BINS = 10
 
@@ -67,6 +66,12 @@ def print_table(header, rows, with_mean=True):
     if with_mean:
         print(f"| mean | {' | '.join(f'{mean:.3f}' for mean in np.mean(figures, axis=0))} |")
     print()
+
+
+def calibration_error(confidence, is_right):
+    """The expected calibration error of the rows that have a confidence."""
+    errors, bins = confidence - is_right, np.minimum(confidence * BINS, BINS - 1).astype(int)
+    return np.abs(np.bincount(bins, errors * (confidence > 0))).sum() / np.count_nonzero(confidence)
 
 
 def methods(folder, names, encoder):
@@ -119,9 +124,9 @@ def calibration(folder, names, _encoder):
         answered = np.array(predictions.predicted) != ""
         right = (np.array(predictions.predicted) == gold)[answered]
         confidence = np.array(predictions.confidence)[answered]
-        bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
-        error = np.abs(np.bincount(bins, confidence - right)).sum() / len(right)
-        return error, 1 - np.mean((confidence - right) ** 2) / right.var()
+        return calibration_error(confidence, right), 1 - np.mean(
+            (confidence - right) ** 2
+        ) / right.var()
 
     def row(name):
         rows = np.array(list(dict.fromkeys(zip(*read(folder, name), strict=True))), dtype=object)
