@@ -2,7 +2,8 @@
 
 A few hundred labels vanish among the counts of a large corpus. So after each E-step, a logistic
 regression on the labelled texts alone, with their held-out scores as an offset, finds what to add
-to every text's scores. The next M-step spreads that to terms which no labelled text has.
+to every text's scores and to each keyword's weight. The next M-step spreads that to terms which no
+labelled text has.
 """
 
 import numpy as np
@@ -12,11 +13,16 @@ from keyboost.base.arrays import Floats, widen
 from keyboost.bayes.problem import NONE, Parameters, Problem
 from keyboost.bayes.scoring import TINY, softmax
 
-# Tuned on review sheets of 300 rows: how firmly the offsets are read, and the prior variances
-# of the correction of a typical text through its terms, and of each label's bias.
+# The constants were tuned on review sheets of 300 rows. The offsets are multiplied by this.
 OFFSET_SHARPNESS = 1.3
-TERM_VARIANCE = 2.0
+# The prior variances of the corrections: of a typical text's score through its terms, of each
+# label's bias, of each keyword's weight, and of the weight of all keywords together.
+TERM_VARIANCE = 3.0
 BIAS_VARIANCE = 0.6
+KEYWORD_VARIANCE = 4.0
+ALL_KEYWORDS_VARIANCE = 1.0
+# A label that got all of a positive bias would soon take every bland text.
+POSITIVE_BIAS_SHARE = 0.3
 # The fit is cubic in the number of texts. More labels than this carry weight in the counts.
 MOST_TEXTS = 2_000
 STEPS = 30
@@ -24,6 +30,8 @@ JITTER = 1e-4
 
 
 class Correction:
+    """After `fit`, `rule_changes` has what to add to the weight of each rule."""
+
     def __init__(self, problem: Problem) -> None:
         self._folds = problem.folds
         frequencies = problem.document_frequencies() + 1
@@ -43,6 +51,11 @@ class Correction:
             kernel * scale + BIAS_VARIANCE + JITTER * np.eye(len(labels))
         )
 
+        hits = [fold.hits[fold.given.rows] for fold in self._folds]
+        self._hits = scipy.sparse.vstack(hits, format="csr")[:MOST_TEXTS]
+        self._trust = problem.rules.trust * ~problem.rules.is_veto
+        self._rule_targets = np.pad(problem.rules.targets, [(0, 0), (0, problem.n_background)])
+
     def fit(self, given: list[Floats]) -> None:
         """`given` has the held-out scores of the labelled texts of each fold."""
         offsets = np.concatenate(given)[:MOST_TEXTS] * OFFSET_SHARPNESS
@@ -50,25 +63,36 @@ class Correction:
         targets = self._targets & np.isfinite(offsets)
         teaches = targets.any(axis=1, keepdims=True)
 
+        own_scale, shared_scale = KEYWORD_VARIANCE**0.5, ALL_KEYWORDS_VARIANCE**0.5
+
+        def unpack(flat: Floats) -> tuple[Floats, Floats]:
+            """The weights of the texts and the changes of the rules, from standardised values."""
+            weights, own, shared = np.split(flat, [targets.size, len(flat) - 1])
+            changes = self._trust * (own * own_scale + shared * shared_scale)
+            return weights.reshape(targets.shape), changes
+
         def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-            weights = flat.reshape(targets.shape)
-            posteriors = softmax(offsets + self._root @ weights) * teaches
+            weights, changes = unpack(flat)
+            by_keywords = self._hits @ (self._rule_targets * changes[:, np.newaxis])
+            posteriors = softmax(offsets + self._root @ weights + by_keywords) * teaches
             # A text of no category may be in any background component.
             wanted = (posteriors + TINY) * targets
             loss = (flat @ flat) / 2 - np.log(wanted.sum(axis=1)[teaches[:, 0]]).sum()
             errors = posteriors - wanted / np.maximum(wanted.sum(axis=1, keepdims=True), TINY)
-            return loss, (self._root.T @ errors + weights).ravel()
+            by_text = (self._root.T @ errors).ravel()
+            by_rule = self._trust * ((self._hits.T @ errors) * self._rule_targets).sum(axis=1)
+            return loss, flat + np.r_[by_text, by_rule * own_scale, by_rule.sum() * shared_scale]
 
-        start, options = np.zeros(targets.size), {"maxiter": STEPS}
+        start, options = np.zeros(targets.size + len(self._trust) + 1), {"maxiter": STEPS}
         best = scipy.optimize.minimize(
             loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options
         )
-        dual = scipy.linalg.solve_triangular(self._root.T, best.x.reshape(targets.shape))
-        dual /= OFFSET_SHARPNESS
+        weights, self.rule_changes = unpack(best.x / OFFSET_SHARPNESS)
+        dual = scipy.linalg.solve_triangular(self._root.T, weights)
         self._term_scores = (self._terms_of_texts @ dual).astype(np.float32)
         bias = BIAS_VARIANCE * dual.sum(axis=0)
-        # A bias may shrink a label but not swell one, which would soon own every bland text.
-        self._bias = np.minimum(bias - np.median(bias), 0).astype("f4")
+        bias -= np.median(bias)
+        self._bias = np.minimum(bias, bias * POSITIVE_BIAS_SHARE).astype(np.float32)
 
     def scores(self, k: int) -> Floats:
         fold = self._folds[k]

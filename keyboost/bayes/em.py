@@ -78,6 +78,8 @@ class EM:
         if self.correction:
             self.correction.fit([self.total_scores(k, f.given.rows) for k, f in self._folds()])
             self._each(self._correct)
+            self._rule_weights = np.maximum(self._rule_weights + self.correction.rule_changes, 0)
+            self._rule_scores = self.problem.rules.scores(self._rule_weights)
         if self.problem.keyword_recall is not None:
             self._limit_growth(self.problem.keyword_recall)
         return sum(self._each(self._count_changes))

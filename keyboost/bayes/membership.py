@@ -11,7 +11,7 @@ from keyboost.settings import Method
 FULL_STEPS = 5
 # The user's labels weigh as much as this share of the corpus, but one weighs at most so many texts.
 GIVEN_SHARE = 1 / 15
-MOST_GIVEN_WEIGHT = 5.0
+MOST_GIVEN_WEIGHT = 3.0
 
 
 class Membership:

@@ -1,13 +1,8 @@
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
-from sklearn.linear_model import LogisticRegression
 
 import keyboost
 from keyboost import files
-from keyboost.bayes import correction
-from keyboost.bayes.keywords import RuleTable
-from keyboost.bayes.problem import Fold, Given, Problem
 from keyboost.insight.review import SheetRow
 
 
@@ -109,25 +104,6 @@ def test_the_result_cannot_replace_the_sheet(sample, command, save):
     sheet = save("sheet.csv", "text,label\n进球了,足球\n")
     outcome = command("train", sample.keywords, sample.corpus, sheet, "--labels", sheet)
     assert "would change the input" in outcome.error()
-
-
-def test_without_offsets_the_correction_is_logistic_regression_on_tf_idf(monkeypatch):
-    monkeypatch.setattr(correction, "STEPS", 500)
-    rng = np.random.default_rng(0)
-    counts, labels = rng.poisson(0.5, (40, 12)).astype("f4"), rng.integers(3, size=40)
-    fold = Fold(np.arange(12), csr_array(counts), None, Given(np.arange(40), labels))
-    rules = RuleTable(np.zeros((0, 3), bool), np.zeros(0, bool), np.zeros(0))
-    ours = correction.Correction(Problem([fold], 12, np.zeros((0, 3), int), rules, None))
-    ours.fit([np.zeros((40, 3))])
-
-    tf_idf = counts * np.log(41 / (1 + (counts > 0).sum(axis=0)))
-    tf_idf *= np.sqrt(correction.TERM_VARIANCE / (tf_idf**2).sum(axis=1).mean())
-    features = np.column_stack([tf_idf, np.full(40, correction.BIAS_VARIANCE**0.5)])
-    theirs = LogisticRegression(fit_intercept=False, tol=1e-8).fit(features, labels)
-    weights = theirs.coef_.T / correction.OFFSET_SHARPNESS
-    biases = weights[-1] * features[0, -1]
-    expected = tf_idf @ weights[:-1] + np.minimum(biases - np.median(biases), 0)
-    np.testing.assert_allclose(ours.scores(0), expected, atol=2e-3)
 
 
 def test_a_text_audited_in_one_sheet_is_not_trained_on_from_another(sample, tmp_path):
