@@ -68,6 +68,12 @@ class Rules:
         self._rules_of = [list(owners.values()) for owners in rules_of.values()]
         distinct = [self.rules[rules[0]].keyword for rules in self._rules_of]
         self.matcher = KeywordMatcher(distinct, presegmented, legacy)
+        # Without one of these keywords, a veto's or a parent's, every match in a text votes.
+        self._overruling = {
+            keyword
+            for keyword, owners in enumerate(self._rules_of)
+            if any(self.rules[r].keyword.veto or self.rules[r].path in parents for r in owners)
+        }
         self._cached_shares = lru_cache(CACHED_COMBINATIONS)(self._shares)
 
     def shares(self, found: Found) -> dict[int, float]:
@@ -88,24 +94,34 @@ class Rules:
         return [str(self.rules[self._rules_of[k][0]].keyword) for k in dict.fromkeys(found)]
 
     def _shares(self, found: Found) -> dict[int, float]:
-        repeats = Counter(found)
-        matched = [rule for keyword in repeats for rule in self._rules_of[keyword]]
-        vetoes = [rule for rule in matched if self.rules[rule].keyword.veto]
-        ruled_out = {label for rule in vetoes for label in self.rules[rule].labels}
-        voting = {rule for rule in matched if not ruled_out.issuperset(self.rules[rule].labels)}
-        paths = {self.rules[rule].path for rule in voting}
-        ancestors = parents_of(paths)
+        keywords = dict.fromkeys(found)
+        owners_of = {keyword: self._rules_of[keyword] for keyword in keywords}
+        vetoes: list[int] = []
+        if not self._overruling.isdisjoint(keywords):
+            vetoes = self._drop_overruled(owners_of)
 
         votes: dict[int, float] = {}
-        for keyword, times in repeats.items():
-            owners = [rule for rule in self._rules_of[keyword] if rule in voting]
-            owners = [rule for rule in owners if self.rules[rule].path not in ancestors]
+        times = Counter(found) if len(keywords) < len(found) else None
+        for keyword, owners in owners_of.items():
             for rule in owners:
-                votes[rule] = (1 + math.log(times)) / len(owners)
+                votes[rule] = (1 + math.log(times[keyword]) if times else 1) / len(owners)
             if votes and self.first_match_decides:
                 break
         total = sum(votes.values())
         return {rule: vote / total for rule, vote in votes.items()} | dict.fromkeys(vetoes, 1.0)
+
+    def _drop_overruled(self, owners_of: dict[int, list[int]]) -> list[int]:
+        """Drop the rules that a veto or a descendant's match overrules. Returns the vetoes."""
+        matched = [rule for owners in owners_of.values() for rule in owners]
+        vetoes = [rule for rule in matched if self.rules[rule].keyword.veto]
+        ruled_out = {label for rule in vetoes for label in self.rules[rule].labels}
+        voting = {rule for rule in matched if not ruled_out.issuperset(self.rules[rule].labels)}
+        ancestors = parents_of({self.rules[rule].path for rule in voting})
+        for keyword, owners in owners_of.items():
+            owners_of[keyword] = [
+                rule for rule in owners if rule in voting and self.rules[rule].path not in ancestors
+            ]
+        return vetoes
 
     def _subtree(self, parent: CategoryPath) -> tuple[int, ...]:
         return tuple(label for label, path in enumerate(self.paths) if is_under(path, parent))

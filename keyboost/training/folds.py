@@ -57,6 +57,8 @@ def split(
     fold_of = np.where(is_used, hashes % n_folds, n_folds).astype(np.uint16)
 
     by_fold = np.argsort(fold_of, kind="stable")
+    # The rest stay in the order of the corpus, in which they are quickest to fetch.
+    by_fold[size:] = by_fold[size:][np.argsort(firsts[by_fold[size:]])]
     places = np.empty(len(firsts), np.int32)
     places[by_fold] = np.arange(len(firsts))
     positions = np.empty(len(texts), np.int32)
@@ -70,7 +72,7 @@ def split(
 def _sorted_by_content(texts: Sequence[str]) -> tuple[Ints, Ints, Bools]:
     """The order of the rows, their hashes in that order, and which differ from the one before."""
     hashes = fingerprints(texts)
-    order = np.argsort(hashes)
+    order = np.argsort(hashes).astype(np.int32)
     hashes = hashes[order]
     tied = np.flatnonzero(hashes[1:] == hashes[:-1])
 

@@ -81,8 +81,11 @@ def label_corpus(
     ):
         decisions.append(decided)
         matched.append(keywords)
-    by_row = Decisions._make(column[corpus.positions] for column in Decisions.join(decisions))
-    return by_row, np.concatenate(matched)[corpus.positions]
+    # One column at a time, since a large corpus has no memory for two copies of them all.
+    columns = list(map(list, zip(*decisions, strict=True)))
+    decisions.clear()
+    by_row = [np.concatenate(columns.pop(0))[corpus.positions] for _ in Decisions._fields]
+    return Decisions._make(by_row), np.concatenate(matched)[corpus.positions]
 
 
 def _says_little(part: Part, probabilities: Floats) -> Bools:

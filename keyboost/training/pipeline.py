@@ -27,6 +27,9 @@ from keyboost.training.teaching import with_encoder
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+# In characters. On less text, threads cost more time than they save.
+FEWEST_FOR_THREADS = 100_000
+
 
 class Sizes(list[diagnosis.Size]):
     """A list of (label, before, after): the number of texts by the keywords alone, and after EM."""
@@ -109,8 +112,10 @@ def train(keywords: KeywordSource, texts: Iterable[object], **settings: Any) -> 
 
 def train_with(keywords: KeywordSource, texts: Sequence[str], options: Options) -> Training:
     """`train` for texts that are known to be strings."""
-    featurizer = build_featurizer(keywords, options)
+    featurizer, jobs = build_featurizer(keywords, options), options.jobs
     diagnosis.check_inputs(featurizer.rules.paths, texts, options)
+    if len(texts) < FEWEST_FOR_THREADS and sum(map(len, texts)) < FEWEST_FOR_THREADS:
+        options = replace(options, jobs=1)
     corpus = prepare(featurizer, texts, options)
     votes = diagnosis.check_matches(corpus, options)
 
@@ -119,7 +124,7 @@ def train_with(keywords: KeywordSource, texts: Sequence[str], options: Options) 
     task = Task.MULTI_LABEL if options.multi_label else Task.SINGLE_LABEL
     model = model_class(corpus.featurizer, corpus.vocabulary, parameters, task, options.other)
     model.label_all = options.label_all
-    classifier = Classifier(model, jobs=options.jobs)
+    classifier = Classifier(model, jobs=jobs)
 
     decisions, matched = label_corpus(model, classifier.ranker, texts, corpus, parts, options)
     training = Training(classifier, decisions, matched, votes, corpus)

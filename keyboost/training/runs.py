@@ -11,7 +11,7 @@ from keyboost.categories.tree import label_of
 from keyboost.files import ReadOptions, StrPath
 from keyboost.models.storage import write_model
 from keyboost.settings import DEFAULT_ITERS, Options
-from keyboost.training.pipeline import Training, train
+from keyboost.training.pipeline import Training, train_with
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,7 @@ def train_files(
     ...     result.read_text().splitlines()
     ['a late goal\\tsport', 'the bank fell\\tmoney']
     """
-    settings = {"iters": max_iters, **settings}
-    options = Options(**settings)
+    options = Options(**{"iters": max_iters, **settings})
     inputs = [keywords, corpus, options.stop_words, options.user_dict, *options.sheets()]
     files.check_paths(inputs, [result, model])
     taxonomy = load_taxonomy(keywords, options.leaves_only)
@@ -72,12 +71,23 @@ def train_files(
     documents = files.read_corpus(corpus, reading or ReadOptions())
     files.check_fits(result, documents)
 
-    # Passing an iterator frees the texts once they are counted, and EM needs that memory.
-    training = train(taxonomy, iter(documents.table.texts(documents.text_indices)), **settings)
+    training = train_with(taxonomy, documents.table.compact_texts(documents.text_indices), options)
 
     # The model is renamed into place last, so a failure in either write keeps both earlier files.
     with nullcontext() if model is None else files.atomic_write(model) as file:
         if file:
             write_model(training.classifier.model, file)
-        files.write_result(result, [(documents, training.predictions())])
+        files.write_result(result, [(documents, _columns(training))])
     return replace(training, result_reading=files.reading_of_result(result, documents))
+
+
+def _columns(training: Training) -> files.Predictions:
+    """`training.predictions()` with arrays for lists, which would take four times the memory."""
+    decisions, names = training.decisions, training.classifier.ranker.names
+    columns: list[Any] = [
+        decisions.predicted,
+        decisions.confidence,
+        names[decisions.runners_up],
+        training.matched_keywords,
+    ]
+    return files.Predictions(*columns)

@@ -183,3 +183,14 @@ def test_toutiao_lines_come_back_from_every_block(save, label, tmp_path, monkeyp
     assert (len(corpus), corpus.texts) == (51, titles)
     expected = "".join(f"{line}\ta\n" for line in lines).encode("utf-8", "backslashreplace")
     assert label(corpus, tmp_path / "out.txt").read_bytes() == expected
+
+
+def test_the_compact_texts_of_a_large_toutiao_file_are_its_texts(save, monkeypatch):
+    monkeypatch.setattr("keyboost.files.toutiao.FEWEST_COMPACT_LINES", 0)
+    lines = [f"{n}_!_1_!_sport_!_第{n}场_!_{'足球' * (n % 3)}" for n in range(60_000)]
+    lines[7] = "7_!_1_!_sport_!_only a title"
+    corpus = read_corpus(save("big.txt", "\n".join(lines)))
+    compact = corpus.table.compact_texts(corpus.text_indices)
+    assert len(corpus.table.records) > 1
+    assert not isinstance(compact, list)
+    assert list(compact) == [compact[row] for row in range(len(compact))] == corpus.texts
