@@ -127,14 +127,19 @@ texts = st.lists(
             "max_df": st.just(1.0),
             "shrinkage": st.booleans(),
             "leaves_only": st.booleans(),
+            "label_all": st.booleans(),
         },
     ),
 )
 @pytest.mark.filterwarnings("error")
-def test_a_tiny_corpus_gives_probabilities_that_sum_to_one_or_zero(texts, options):
+def test_a_tiny_corpus_gives_probabilities_that_sum_to_at_most_one(texts, options):
     texts = [*texts, "bank"]
     training = keyboost.train(KEYWORDS, texts, **options)
     predictions, totals = training.predictions(), training.classifier.predict_proba(texts).sum(1)
-    assert totals == pytest.approx([float(bool(label)) for label in predictions.predicted], 1e-5)
+    has_label = np.array(predictions.predicted) != ""
+    assert (totals <= 1 + 1e-5).all()
+    assert (totals[has_label] > 0).all()
+    if options.get("label_all") or options["method"] == "classic":
+        assert totals == pytest.approx(has_label.astype(float), 1e-5)
     assert all(0 <= confidence <= 1 for confidence in predictions.confidence)
     assert training.classifier.label(texts).predicted == predictions.predicted
