@@ -94,7 +94,7 @@ class Method:
     # Learn those weights by EM.
     learn_weights: bool = False
     # The leaf's weight grows as this power of its category's size.
-    size_power: float = 0.8
+    size_power: float = 0.7
     # Score each text with counts that leave its fold out.
     hold_out: bool = True
     # Weigh each term by how well it tells categories apart.

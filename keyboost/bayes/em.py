@@ -29,9 +29,9 @@ SHARPNESS_POWER = 0.25
 LEAST_LEAD, MOST_GAIN = 5.0, 30.0
 # Naive Bayes overrates the terms, so the prior counts for a little more than once. Where keywords
 # match under this share of the labelled texts, the sizes are mostly guesswork and it counts less.
-PRIOR_WEIGHT, ENOUGH_RECALL = 1.1, 0.18
+PRIOR_WEIGHT, ENOUGH_RECALL = 1.1, 0.26
 # Log-odds of a keyword against one rival component. With more rivals it gains their logarithm.
-KEYWORD_LOG_ODDS = 1.2
+KEYWORD_LOG_ODDS = 1.4
 # In a corpus that is mostly off topic, it gains this much more if its category's keywords miss none
 # of its texts, and less as the root of their recall.
 LOG_ODDS_OF_FULL_RECALL = 9.0
