@@ -140,7 +140,7 @@ class EM:
         if last_counts:
             self.shrinkage.learn(self.shrinkage.credit(last_counts, self.tally.whole.by_label))
         if self.gaussians:
-            self.gaussians.fit(self.membership.of_fold, is_first)
+            self.gaussians.fit(self.membership.of_fold)
 
     def _expect(self, k: int) -> Floats:
         """Score fold `k` by its terms."""

@@ -15,18 +15,14 @@ from keyboost.bayes.problem import Parameters, Problem
 from keyboost.bayes.similarity import keyword_similarity
 
 # The view's weight beside the terms, at a relative size of 1. Terms gain more from a larger corpus.
-WEIGHT = 0.35
-WEIGHT_POWER = -0.3
-# The weight of the view's own prior. In a small corpus, the labels' sizes are mostly noise.
-PRIOR_WEIGHT = 0.33
-PRIOR_POWER = 0.5
+WEIGHT, WEIGHT_POWER = 0.17, -0.6
 # Added to each variance, as a multiple of their mean. Weak directions hold mostly noise.
 RIDGE = 8.0
 # A label's keywords count as this many of its texts.
 KEYWORD_TEXTS = 2.0
 # The score for each standard deviation of similarity to a label's keywords, and a part that the
 # labels share. A few broad labels leave EM more ways to drift than many narrow ones do.
-SIMILARITY_WEIGHT, SHARED_SIMILARITY_WEIGHT = 0.2, 1.8
+SIMILARITY_WEIGHT, SHARED_SIMILARITY_WEIGHT = 0.1, 2.8
 # A background component has no keywords. It scores as if its similarity were always this.
 BACKGROUND_SIMILARITY = 1.0
 
@@ -50,7 +46,6 @@ class Gaussians:
         precision = np.linalg.inv(trust * covariance + ridge * np.eye(len(covariance)))
         self._precision = precision * WEIGHT * problem.relative_size**WEIGHT_POWER
         self._noise = float((self._precision * covariance).sum())
-        self._later_prior_weight = PRIOR_WEIGHT * problem.relative_size**PRIOR_POWER
 
         background = (0, problem.n_background)
         self._keyword_sums = KEYWORD_TEXTS * np.pad(problem.keyword_offsets, [(0, 0), background])
@@ -59,10 +54,8 @@ class Gaussians:
         self._fixed_weights = factor * np.pad(weights, [(0, 0), background])
         self._fixed_biases = factor * np.pad(biases - BACKGROUND_SIMILARITY, background)
 
-    def fit(self, membership_of: Callable[[int], Floats], is_first: bool) -> None:
+    def fit(self, membership_of: Callable[[int], Floats]) -> None:
         """`membership_of(k)` has the weight of each text of fold `k` in each component."""
-        # The first round's sizes show only how far each label's keywords reach.
-        self._prior_weight = 0 if is_first else self._later_prior_weight
         sums, sizes = [], []
         for k, vectors in enumerate(self._vectors):
             membership = membership_of(k)[: len(vectors)]
@@ -95,7 +88,7 @@ class Gaussians:
         sizes = self._sizes[folds].sum(axis=0) + KEYWORD_TEXTS
         means = (self._sums[folds].sum(axis=0) + self._keyword_sums) / sizes
         weights = self._precision @ means
-        biases = self._prior_weight * np.log(sizes / sizes.sum()) - self._centre @ weights
+        biases = -self._centre @ weights
         # A mean of few texts is longer by chance alone, which would count against a small label.
         by_chance = self._noise * (sizes - KEYWORD_TEXTS) / sizes**2
         biases -= ((means * weights).sum(axis=0) - by_chance) / 2

@@ -44,10 +44,10 @@ class SentenceTransformerEncoder:
                 # Left open, the configuration could name attention code on the hub.
                 model_kwargs={"attn_implementation": "eager"},
             ).float()  # Weights stored in half precision would make the probe vary by device.
-            own_limit = self._model.max_seq_length or np.inf
-            self._limit = min(own_limit, settings.most_tokens or np.inf)
-            if self._limit < own_limit:
-                self._model.max_seq_length = self._limit
+            # An encoder of static word vectors has no limit, and is quick at any length.
+            self._limit = self._model.max_seq_length or np.inf
+            if settings.most_tokens and settings.most_tokens < self._limit < np.inf:
+                self._model.max_seq_length = self._limit = settings.most_tokens
             self.probe = self.embed([PROBE])[0]
         if settings.low_precision and is_quick_in_bfloat16(self._device):
             self._use_bfloat16()

@@ -13,6 +13,7 @@ pytest.importorskip("sentence_transformers", reason="needs the extra 'neural'")
 
 import torch
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 
 from keyboost.vectors.cache import embed_cached
 from keyboost.vectors.choice import choose_encoder, open_encoder
@@ -53,7 +54,7 @@ def test_meaning_labels_texts_that_share_no_word_even_where_no_keyword_occurs(fo
     assert predicted[-2:] == ["", ""]
     assert np.mean(np.array(predicted[:-2]) == GOLD) > 0.75
     assert predicted[12:18].count("space") >= 4
-    assert "space" not in keyboost.train(KEYWORDS, TEXTS).predictions().predicted
+    assert np.mean(np.array(keyboost.train(KEYWORDS, TEXTS).predictions().predicted) == GOLD) < 0.6
 
 
 def test_the_saved_model_predicts_the_same_in_a_new_process(folder, python, tmp_path):
@@ -134,3 +135,12 @@ def test_a_new_length_limit_gets_new_embeddings(folder, tmp_path):
     first, second = embed_cached(whole, text), embed_cached(short, text)
     np.testing.assert_array_equal(second, short.embed(text))
     assert first[0] @ second[0] < 0.9
+
+
+def test_an_encoder_of_static_word_vectors_works_too(folder, tmp_path):
+    model = SentenceTransformer(str(folder))
+    words = model[0].auto_model.get_input_embeddings().weight.detach()
+    static = SentenceTransformer(modules=[StaticEmbedding(model.tokenizer, words)])
+    static.save(str(tmp_path / "static"))
+    expected = static.encode(TEXTS, normalize_embeddings=True)
+    np.testing.assert_allclose(opened(tmp_path / "static").embed(TEXTS), expected, atol=1e-5)

@@ -104,6 +104,32 @@ def test_a_large_corpus_is_taught_from_a_sample_and_its_model_needs_no_encoder(
     assert encoders[1].embedded == []  # The same sample, from the cache.
 
 
+def on_topics(topics, count):
+    rng = random.Random(1)
+    gold = rng.choices(topics, k=count)
+    return [words(rng, topic, 4) for topic in gold], gold
+
+
+def test_a_category_whose_keyword_never_occurs_is_found_and_other_topics_are_left_alone():
+    texts, gold = on_topics(["sport", "space", "phone", "hotel", "good"], 2_000)
+    keywords = {name: [name + "aa", name + "ab"] for name in ("sport", "phone", "good")}
+    keywords["space"] = ["spacezz"]
+    expected = [label if label in keywords else "" for label in gold]
+    assert accuracy(train(keywords, texts), expected) > 0.95
+    assert accuracy(keyboost.train(keywords, texts), expected) < 0.85
+
+
+def test_with_several_labels_the_meaning_of_unknown_words_counts():
+    texts, _ = on_topics(["sport", "space", "phone", "hotel"], 800)
+    keywords = {name: [name + "aa", name + "ab"] for name in ("sport", "space", "phone", "hotel")}
+    classifier = train(keywords, texts, multi_label=True).classifier
+    assert set(classifier.label(["sportaa spaceab"]).predicted[0].split("|")) == {"sport", "space"}
+    near, far = classifier.predict_proba(["sportaa spacexx spaceyy", "sportaa hotelxx hotelyy"])
+    space, hotel = map(classifier.labels.index, ["space", "hotel"])
+    assert near[space] > far[space]
+    assert near[hotel] < far[hotel]
+
+
 def test_a_veto_and_a_given_label_outrank_the_encoder():
     texts, _ = reviews(200)
     texts += ["goodab goodac never", "goodad goodae phoneaa"]
