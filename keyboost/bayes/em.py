@@ -63,6 +63,7 @@ class EM:
 
         self.tally: Tally | None = None
         self._gain = 1.0
+        self._rule_weights: Floats
         self._matched = sum(np.count_nonzero(np.diff(f.hits.indptr)) for f in problem.folds)
         self.scores: dict[int, Floats] = {}  # for each fold, (texts, components)
         self._labels = [_best(prelabels) for prelabels in self.membership.posteriors]
