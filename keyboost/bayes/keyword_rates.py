@@ -19,9 +19,13 @@ FIRST_LIMIT, FURTHER_LIMIT, ERRORS_UNDER = 0.3, 0.42, 2.5
 # From the off-topic start, a cluster returns if it is over the limit. The limit rises as the
 # on-topic share falls, since rare categories' false matches give their neighbours a fair rate.
 RETURN_LIMIT, RETURN_LIMIT_WHEN_RARE, ERRORS_OVER = 0.2, 0.016, 1.4
+# It returns in any case at this multiple, with so many matches.
+RICH, FEWEST_RICH_MATCHES = 0.8, 8
 # The log-odds of the off-topic start, fitted on public corpora with some categories taken out.
-INTERCEPT = 15.15
-WEIGHTS = {"concentration": 4.6, "matches": -1.33, "keywords": 3.0, "agreement": -8.4}
+INTERCEPT = 15.1
+WEIGHTS = {"concentration": 7.7, "keywords": 3.0, "texts": -0.96}
+# Under these log-odds, the on-topic start may still stand where this share of matches agrees.
+CLEAR_LOG_ODDS, HIGH_AGREEMENT = 6.0, 0.78
 MOST_KEYWORDS_COUNTED = 10
 LEAST_CONCENTRATION = 0.17  # Chance alone gives this much in a small corpus.
 
@@ -49,8 +53,7 @@ def is_mostly_off_topic(groups: Groups, keywords_per_label: float) -> bool:
     """Whether the matches crowd into few groups, as they do when most texts have no category.
 
     Their concentration is a Kullback-Leibler divergence from an even spread. It means less where
-    many matches measure it finely, where short keyword lists cover only a corner of each category,
-    and where the matches in the clusters agree with their texts' nearest label.
+    many texts measure it finely, and where short keyword lists cover a corner of each category.
     """
     if np.count_nonzero(groups.matches.any(axis=0)) < 2:
         return True  # There is no second category for the other texts to belong to.
@@ -60,12 +63,17 @@ def is_mostly_off_topic(groups: Groups, keywords_per_label: float) -> bool:
     if divergence < LEAST_CONCENTRATION:
         return False
     features = {
-        "concentration": np.log(divergence),
-        "matches": np.log1p(observed.sum()),
-        "keywords": np.log(np.clip(keywords_per_label, 1, MOST_KEYWORDS_COUNTED)),
-        "agreement": (observed[:-1].sum() + 1) / (groups.matches[:-1].sum() + 1),
+        "concentration": divergence,
+        "keywords": np.clip(keywords_per_label, 1, MOST_KEYWORDS_COUNTED),
+        "texts": groups.texts.sum(),
     }
-    return bool(INTERCEPT + sum(WEIGHTS[name] * value for name, value in features.items()) > 0)
+    log_odds = INTERCEPT + sum(WEIGHTS[name] * np.log(value) for name, value in features.items())
+    # Matches far from the categories' own texts that still agree with their nearest label show
+    # broad categories. A few empty clusters then explain the concentration.
+    is_broad = observed[:-1].sum() > HIGH_AGREEMENT * groups.matches[:-1].sum()
+    if log_odds < CLEAR_LOG_ODDS and is_broad and on_topic_unless_scarce(groups).any():
+        return False
+    return bool(log_odds > 0)
 
 
 def on_topic_unless_scarce(groups: Groups) -> Bools:
@@ -89,5 +97,7 @@ def off_topic_unless_common(groups: Groups) -> Bools:
     for _ in range(TURNS):
         on_topic_share = sizes[~is_off].sum() / (sizes.sum() + TINY)
         limit = RETURN_LIMIT + RETURN_LIMIT_WHEN_RARE / (on_topic_share + 0.02)
-        is_off[:-1] = (at_least < limit * groups.expected(groups.agreeing, ~is_off))[:-1]
+        expected = groups.expected(groups.agreeing, ~is_off)
+        is_rich = (observed > RICH * expected) & (observed >= FEWEST_RICH_MATCHES)
+        is_off[:-1] = ((at_least < limit * expected) & ~is_rich)[:-1]
     return is_off[:-1]

@@ -57,14 +57,17 @@ class Tally:
             own_totals = _column_sums(own)
         else:
             by_label[own.coords] = np.maximum(by_label[own.coords] - own.data, 0)
-            own_totals = np.bincount(own.col, own.data, len(totals))
+            own_totals = own.sum(axis=0, dtype=np.float64)
         return Counts(terms, by_label, np.maximum(totals - own_totals, 0))
 
     def _count(self, k: int) -> Floats | Sparse:
         """Shape (the fold's terms, components): what fold `k` adds to the counts."""
         membership, values = self._membership_of(k), self._problem.folds[k].values
         if membership.shape[1] <= MOST_DENSE_COMPONENTS:
-            return values.T @ np.multiply(membership, self._problem.count_scale, order="C")
+            counts: Floats = values.T @ np.multiply(
+                membership, self._problem.count_scale, order="C"
+            )
+            return counts
         components, texts = np.nonzero(membership.T >= LEAST_WEIGHT)
         weights = membership[texts, components] * np.float32(self._problem.count_scale)
         kept = scipy.sparse.csr_array((weights, (components, texts)), membership.shape[::-1])

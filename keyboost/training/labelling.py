@@ -18,9 +18,9 @@ from keyboost.training.fitting import Part
 from keyboost.training.folds import MANY_COPIES
 from keyboost.training.preparing import Prepared
 
-# A much repeated text without a keyword is a placeholder, unless it has this many known terms and
-# the other texts make its label this likely.
-FEWEST_TERMS, LEAST_PROBABILITY = 4, 0.85
+# A much repeated text without a keyword is a placeholder, unless the other texts make its label
+# this likely. A text with fewer known terms than this is one at fewer copies, however likely.
+LEAST_PROBABILITY, FEWEST_TERMS, FEW_COPIES = 0.7, 5, 3
 # What is left of the probabilities of a text that the user says is of no category.
 GIVEN_NONE_FACTOR = 1e-9
 # The work of one thread at a time.
@@ -36,7 +36,7 @@ def label_corpus(
     options: Options,
 ) -> tuple[Decisions, NDArray[np.object_]]:
     """The decision and the matched keywords of each row. It gives `model` its placeholders."""
-    is_repeated = (corpus.copies() >= MANY_COPIES) & options.chosen_method().background
+    copies = corpus.copies() * options.chosen_method().background
 
     step = min(BLOCK_TEXTS, BLOCK_CELLS // len(model.paths))
     parts[:] = [block for part in parts for block in part.blocks(step)]
@@ -48,7 +48,7 @@ def label_corpus(
         held_out = (
             probabilities.copy() if scores is None else model.fold_probabilities(fold, scores)
         )
-        is_placeholder = is_repeated[numbers] & _says_little(parts[k], held_out)
+        is_placeholder = _are_placeholders(parts[k], held_out, copies[numbers])
         for own in (probabilities, held_out):
             own[is_placeholder] *= PLACEHOLDER_FACTOR
             _impose(fold.given, own)
@@ -88,13 +88,14 @@ def label_corpus(
     return Decisions._make(by_row), np.concatenate(matched)[corpus.positions]
 
 
-def _says_little(part: Part, probabilities: Floats) -> Bools:
-    """Which texts would get a label, though they hold no real evidence for one."""
+def _are_placeholders(part: Part, probabilities: Floats, copies: Ints) -> Bools:
+    """Which repeated texts would get a label, though they hold no real evidence for one."""
     best, n_terms = probabilities.max(axis=1), np.diff(part.fold.values.indptr)
-    says_little: Bools = (best > 0) & ((best < LEAST_PROBABILITY) | (n_terms < FEWEST_TERMS))
-    says_little &= np.diff(part.fold.hits.indptr) == 0
-    says_little[part.fold.given.rows] = False
-    return says_little
+    found: Bools = (copies >= MANY_COPIES) & (best < LEAST_PROBABILITY)
+    found |= (copies >= FEW_COPIES) & (n_terms < FEWEST_TERMS)
+    found &= (best > 0) & (np.diff(part.fold.hits.indptr) == 0)
+    found[part.fold.given.rows] = False
+    return found
 
 
 def _impose(given: Given, probabilities: Floats) -> None:

@@ -59,13 +59,11 @@ def test_rare_categories_find_more_of_their_rows_than_the_keywords_do(make_corpu
     assert is_right[~is_off].mean() > (pile.labels(iters=0) == pile.gold)[~is_off].mean() + 0.15
 
 
-@pytest.mark.xfail(strict=True, reason="a small cluster rich in keywords may stay background")
 def test_a_rare_category_loses_no_cluster_to_the_background(make_corpus):
     pile = make_corpus({"a": 80, "b": 80}, other_topics(14))
     assert (pile.labels() == pile.gold)[pile.gold != ""].mean() > 0.85
 
 
-@pytest.mark.xfail(strict=True, reason="stray keywords make the other topics look on topic")
 def test_off_topic_rows_are_found_although_some_mention_a_category(make_corpus):
     pile = make_corpus(dict.fromkeys("abcdef", 300), other_topics(6, 300), own=0.4, stray=0.1)
     assert (pile.labels() == pile.gold).mean() > (pile.labels(iters=0) == pile.gold).mean()
