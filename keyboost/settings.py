@@ -66,7 +66,7 @@ class Method:
     min_df: float = 2
     max_df: float = 0.8
     # Learn from at most about this many texts, and only label the rest.
-    most_texts: int | None = 120_000
+    most_texts: int | None = 100_000
     # Look for texts of no category, and leave them without a label.
     background: bool = True
     # Learn Chinese texts apart from the others.

@@ -20,7 +20,7 @@ FIRST_LIMIT, FURTHER_LIMIT, ERRORS_UNDER = 0.3, 0.42, 2.5
 # on-topic share falls, since rare categories' false matches give their neighbours a fair rate.
 RETURN_LIMIT, RETURN_LIMIT_WHEN_RARE, ERRORS_OVER = 0.2, 0.016, 1.4
 # It returns in any case at this multiple, with so many matches.
-RICH, FEWEST_RICH_MATCHES = 0.8, 8
+RICH, FEWEST_RICH_MATCHES = 0.6, 8
 # The log-odds of the off-topic start, fitted on public corpora with some categories taken out.
 INTERCEPT = 15.1
 WEIGHTS = {"concentration": 7.7, "keywords": 3.0, "texts": -0.96}

@@ -71,7 +71,7 @@ class Tally:
         components, texts = np.nonzero(membership.T >= LEAST_WEIGHT)
         weights = membership[texts, components] * np.float32(self._problem.count_scale)
         kept = scipy.sparse.csr_array((weights, (components, texts)), membership.shape[::-1])
-        return (kept @ values).T.tocoo()
+        return (kept @ values).T.tocsr().tocoo()  # In the order of the terms, for the cache.
 
 
 def _column_sums(counts: Floats) -> Floats:

@@ -1,15 +1,24 @@
 """Finding keywords in normalised text, however a segmenter would split it."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from functools import cache
 from typing import Any
 
+import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from keyboost.categories.keyword import Keyword
 from keyboost.categories.patterns import letter_test, pattern_of
-from keyboost.text.normalising import CAPITAL, ROW_END, is_unspaced, mark_capitals, normalise_text
+from keyboost.text.normalising import (
+    CAPITAL,
+    ROW_END,
+    is_unspaced,
+    mark_capitals,
+    normalise_text,
+    to_codes,
+)
 
 Found = tuple[int, ...]  # The indices of the keywords found, in the order of the text.
 Span = tuple[int, int, int]  # The start and end of a match, and the index of its keyword.
@@ -67,7 +76,9 @@ class KeywordMatcher:
         text = self._joined(normalised) + ROW_END  # So text[-1] and text[end] are no letters.
         is_letter, marked = self._is_letter, ""
         spans_of: dict[int, list[Span]] = {}
-        row, row_end = -1, -1
+        row_ends, row_end = [len(text)], -1
+        if rows > 1:
+            row_ends = np.flatnonzero(to_codes(text) == ord(ROW_END)).tolist()
         for index, start, stop in self._automaton.find_matches_as_indexes(text, overlapping=True):
             for keyword, regex, starts_word, ends_word, capitals in self._candidates[index]:
                 if starts_word and is_letter(text[start - 1]):
@@ -85,8 +96,8 @@ class KeywordMatcher:
                     if not all(CAPITAL * len(word) in marked[start:end] for word in capitals):
                         continue
                 if start > row_end:  # Matches come in the order of the rows.
-                    row += 1 + text.count(ROW_END, row_end + 1, start)
-                    row_end = text.find(ROW_END, end)
+                    row = bisect_left(row_ends, start)
+                    row_end = row_ends[row]
                     spans = spans_of[row] = []
                 spans.append((start, end, keyword))
         found: list[Found] = [()] * rows

@@ -48,4 +48,4 @@ def count_pairs(
     cells = np.concatenate([rows[singles], rows[pairs]]), numbers[columns]
     ones = np.ones(len(columns), np.float32)
     counts = scipy.sparse.csr_array((ones, cells), (len(texts), len(words)))
-    return TermCounts(words, counts, np.bincount(counts.indices, minlength=len(words)))
+    return TermCounts(words, counts)

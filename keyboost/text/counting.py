@@ -26,7 +26,11 @@ class TermCounts(NamedTuple):
 
     words: Words
     counts: Sparse  # (texts, terms); a row's columns are in no particular order
-    frequencies: Ints  # (terms,), how many texts have each
+
+    @property
+    def frequencies(self) -> Ints:
+        """Shape (terms,): how many texts have each."""
+        return np.bincount(self.counts.indices, minlength=len(self.words))
 
     @property
     def terms(self) -> list[str]:
@@ -70,7 +74,7 @@ def count_terms(batches: Iterable[NormalisedRows], tokenizer: Tokenizer) -> Term
         if tokenizer.uses_characters:
             kinds.append((runs, _number_characters(tokenizer.run_characters(run_rows))))
     words, counts = _multiply(kinds) if kinds else (spaced.words, _matrix(*spaced))
-    return TermCounts(words, counts, np.bincount(counts.indices, minlength=len(words)))
+    return TermCounts(words, counts)
 
 
 def _pieces(batches: Iterable[NormalisedRows], legacy: bool) -> list[Numbered]:

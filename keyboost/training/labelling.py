@@ -1,5 +1,6 @@
 """The label of every training text: the saved model's, unless the user gave one."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,7 +25,7 @@ LEAST_PROBABILITY, FEWEST_TERMS, FEW_COPIES = 0.7, 5, 3
 # What is left of the probabilities of a text that the user says is of no category.
 GIVEN_NONE_FACTOR = 1e-9
 # The work of one thread at a time.
-BLOCK_TEXTS, BLOCK_CELLS = 25_000, 2_000_000
+BLOCK_TEXTS, BLOCK_CELLS = 40_000, 2_000_000
 
 
 def label_corpus(
@@ -67,18 +68,18 @@ def label_corpus(
     decisions = [Decisions._make(column[order] for column in Decisions.join(list(by_part)))]
     matched = [corpus.matched_keywords]
 
-    def label_block(start: int) -> tuple[Decisions, NDArray[np.object_]]:
-        block = [texts[row] for row in corpus.rest[start : start + step].tolist()]
+    def label_block(rows: Ints) -> tuple[Decisions, NDArray[np.object_]]:
+        block = list(map(texts.__getitem__, rows.tolist()))
         reading = model.featurizer.read(block)
         probabilities = model.fold_probabilities(model.to_fold(block, reading))
         decided = ranker.decide(model.with_other(probabilities), options.min_confidence)
         return decided, reading.matched_keywords
 
-    starts = range(0, len(corpus.rest), step)
-    blocks = map_threads(label_block, starts, options.jobs if model.gains_from_threads else 1)
-    for decided, keywords in track(
-        blocks, "Labelling", len(starts), options.progress and bool(starts)
-    ):
+    # An even number of equal blocks keeps two threads busy to the end.
+    n_blocks = 2 * math.ceil(len(corpus.rest) / (2 * step))
+    rest = [rows for rows in np.array_split(corpus.rest, n_blocks or 1) if len(rows)]
+    blocks = map_threads(label_block, rest, options.jobs if model.gains_from_threads else 1)
+    for decided, keywords in track(blocks, "Labelling", len(rest), options.progress and bool(rest)):
         decisions.append(decided)
         matched.append(keywords)
     # One column at a time, since a large corpus has no memory for two copies of them all.
