@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from keyboost.base.errors import KeyboostError
-from keyboost.files import ReadOptions, Result, atomic_write
+from keyboost.files import ReadOptions, Result, atomic_write, read_result
 from keyboost.models.classifier import Classifier
 from keyboost.models.summary import ModelSummary
 
@@ -90,6 +90,15 @@ def open_model(
             if isinstance(error, WrongModelError) and run.result_changed:
                 remembered = None
     return None, remembered or ModelSummary()
+
+
+def own_model(run: Run) -> str | None:
+    """The path of the run's model, or None, with a warning, if it did not make the result."""
+    if run.model is None or (run.result_changed is False and run.model_changed is False):
+        return run.model
+    result = read_result(run.result, run.reading)
+    classifier, _ = open_model(run, result, is_named=False, is_wanted=True)
+    return run.model if classifier else None
 
 
 def _latest() -> Run | None:

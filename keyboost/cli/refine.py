@@ -51,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from keyboost.cli.latest import find_run
+    from keyboost.cli.latest import find_run, own_model
     from keyboost.refine.runs import refine_files
 
     source = find_run(args.labelled, args.model, arguments.read_options(args))
@@ -63,7 +63,7 @@ def run(args: Namespace) -> None:
         reading=source.reading,
         from_gold=from_gold,
         empty_gold=args.empty_gold,
-        teacher=args.model if from_gold else source.model,
+        teacher=args.model if from_gold or args.model else own_model(source),
         test=args.test,
         test_gold_column=args.test_gold_column,
         cv=args.cv,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from keyboost import Classifier
+from keyboost import Classifier, train
 from keyboost.cli import run
 
 WORDS = {
@@ -63,6 +63,16 @@ def test_a_result_teaches_a_model_that_votes_with_its_teacher(result, capsys):
     _, name, probability = capsys.readouterr().out.split()
     mean = (first.predict_text("melon")[0][1] + second.predict_text("melon")[0][1]) / 2
     assert (name, float(probability)) == ("food/fruit", pytest.approx(mean, abs=1e-4))
+
+
+@pytest.mark.parametrize("result", ["out.txt", "out.csv"])
+def test_the_latest_model_is_no_teacher_once_it_has_been_replaced(result, capsys):
+    assert keyboost(f"train keywords.txt corpus.txt {result} first") == 0
+    stranger = train({"red": ["apple"], "green": ["goal"]}, [text for text, _ in ROWS])
+    stranger.classifier.save("first")
+    assert keyboost(f"refine {result} second") == 0
+    assert "is not used" in capsys.readouterr().err
+    assert Classifier("second").labels == list(WORDS)
 
 
 def test_the_gold_column_of_the_latest_run_is_scored_against_but_not_learnt(capsys):
