@@ -256,6 +256,8 @@ def test_a_draft_on_standard_output_trains(folder, capsys):
         ("corpus.txt --topics 999", "at most 200"),
         ("corpus.txt --features characters", "expected words or both"),
         ("keywords.txt corpus.txt --output keywords.txt", "would change the input"),
+        ("keywords.txt corpus.txt --output more.xlsx", "the extension .txt"),
+        ("corpus.txt --output draft.jsonl", "the extension .txt"),
         ("corpus.txt keywords.txt", "the keyword file comes first"),
         ("keywords.txt", "no topic stands out"),
         ("empty.txt", "no rows"),
