@@ -95,19 +95,18 @@ def _print_rankings(
     """One line for each text: the text, then each label and its probability, separated by tabs."""
     for text, ranking in zip(texts, rankings, strict=True):
         # A multi-label model has reasons for each label. Any other explains its one answer.
-        labels: list[str | None] = [label for label, _ in ranking if classifier.multi_label] or [
-            None
-        ]
-        explanations = [classifier.explain(text, label) for label in labels] if explain else []
+        labels: list[str | None] = [label for label, _ in ranking if classifier.multi_label]
+        explanations = [classifier.explain(text, own) for own in labels or [None] if explain]
         pairs = [f"{label}\t{probability:.4f}" for label, probability in ranking]
         print(" ".join(text.split()), *pairs or [""], sep="\t")
         for explanation in explanations:
-            print(_format_explanation(explanation), end="\n\n")
+            print(_format_explanation(explanation, classifier.model.other), end="\n\n")
 
 
-def _format_explanation(explanation: Explanation) -> str:
-    if not explanation.probability:
-        return f"  {NO_LABEL}: no keyword and no known word"
+def _format_explanation(explanation: Explanation, other: str | None) -> str:
+    is_other_by_default = explanation.label == other and not explanation.reasons
+    if not explanation.probability or is_other_by_default:
+        return f"  {explanation.label or NO_LABEL}: no keyword and no known word"
     rows = [["", f"{weight:+.2f}", kind, text] for kind, text, weight in explanation.reasons]
     if rest := explanation.reasons[MOST_REASONS:]:
         weight = sum(reason.weight for reason in rest)

@@ -42,6 +42,14 @@ def test_explain_names_the_keyword_behind_a_label(predict):
     assert "no keyword and no known word" in out
 
 
+@pytest.mark.parametrize("task", [[], ["--multi-label"]])
+def test_explain_says_when_other_stands_for_a_lack_of_evidence(command, sample, task):
+    command("train", sample.keywords, sample.corpus, "out.txt", "m.pkl", "--other", "rest", *task)
+    assert (
+        "rest: no keyword and no known word" in command("predict", "m.pkl", "😀", "--explain").out
+    )
+
+
 def test_a_file_given_as_a_text_gets_a_warning(predict, sample):
     assert "give --input" in predict(sample.corpus).err
 
