@@ -50,12 +50,12 @@ def run(args: Namespace) -> None:
         raise KeyboostError(
             "--multi-label and --label-all are for checking keywords; give KEYWORDS"
         )
+    files.check_paths([args.keywords, args.corpus, args.stop_words, args.user_dict], [args.output])
+    files.check_replaceable(args.output, files.KEYWORD_FILE, args.force)
     # Lines with ### are recognised in CSV and TSV, but could not be read back from other tables.
     is_delimited = args.output and extension(args.output) in (".csv", ".tsv")
     if args.output and not is_delimited and files.table_format(args.output):
         raise KeyboostError(f"--output writes lines of text; give {args.output} the extension .txt")
-    files.check_paths([args.keywords, args.corpus, args.stop_words, args.user_dict], [args.output])
-    files.check_replaceable(args.output, files.KEYWORD_FILE, args.force)
     reading, settings = arguments.read_options(args), arguments.training_settings(args)
 
     if args.keywords is None:

@@ -30,7 +30,9 @@ def is_unchanged(path: StrPath) -> bool | None:
         recorded = _entry(path).read_bytes()
     except UNAVAILABLE:
         return None
-    return recorded == _checksum(path) if recorded else None
+    if not recorded:
+        return None
+    return recorded.startswith(b"%d " % Path(path).stat().st_size) and recorded == _checksum(path)
 
 
 def _entry(path: StrPath) -> Path:

@@ -8,9 +8,11 @@ call `check_replaceable` before the work starts.
 import codecs
 import logging
 import os
+import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,8 @@ from keyboost.files.formats import CSV, EXCEL, TSV, table_format
 from keyboost.files.options import ReadOptions
 from keyboost.files.paths import StrPath, is_gzipped, is_standard_output
 from keyboost.files.table import RESULT_COLUMNS, Table, is_result_header
+
+logger = logging.getLogger(__name__)
 
 # A model's pickle names its format within this many bytes.
 MODEL_START_BYTES = 64
@@ -33,10 +37,13 @@ class OutputKind(NamedTuple):
         name: What messages call it, such as "a result".
         matches: Takes a path, and whether a checksum proves that keyboost wrote the file as it is.
             Returns whether the file is an output of this kind without any of the user's work.
+        resembles: For a kind whose form other programs share. Takes a path, and whether keyboost
+            ever wrote there. Returns whether the file may be replaced once it has been copied.
     """
 
     name: str
     matches: Callable[[StrPath, bool], bool]
+    resembles: Callable[[StrPath, bool], bool] | None = None
 
 
 def check_replaceable(path: StrPath | None, kind: OutputKind, force: bool = False) -> None:
@@ -60,6 +67,9 @@ def check_replaceable(path: StrPath | None, kind: OutputKind, force: bool = Fals
         with _notes_hidden():
             if is_unchanged is not False and kind.matches(path, bool(is_unchanged)):
                 return
+        if kind.resembles and kind.resembles(path, is_unchanged is not None):
+            logger.warning(f"{os.fspath(path)} may hold your edits, so {_copy(path)} keeps a copy")
+            return
     except (KeyboostError, OSError):
         pass  # A file that we cannot read is not one of ours.
     problem = (
@@ -98,30 +108,42 @@ def table_kind(name: str, columns: Sequence[str], blank_columns: Sequence[str] =
 
 def result_kind(labels: Collection[str], corpus: StrPath) -> OutputKind:
     """The result of labelling `corpus` with `labels`, in any format."""
-    return OutputKind("a result", partial(_is_result, labels=labels, corpus=corpus))
+    return OutputKind("a result", _is_result, partial(_is_labelled, labels=labels, corpus=corpus))
 
 
-def _is_result(path: StrPath, is_unchanged: bool, labels: Collection[str], corpus: StrPath) -> bool:
-    if table_format(path) is not None:
-        if not is_unchanged and _was_saved_by_another_program(path):
-            return False
-        header = _first_batch(path).header
-        # A column after ours is the user's.
-        return is_result_header(header if is_unchanged else header[-len(RESULT_COLUMNS) :])
-    endings = _line_endings(path)
-    if is_unchanged:
-        return bool(endings) and not read_start(path).startswith(codecs.BOM_UTF8)
-    # The user's own `text<TAB>label` files have the same form. So the labels must be this run's,
-    # and the corpus must not be such a file too, as it is when a wildcard matches two of them.
+def _is_result(path: StrPath, is_unchanged: bool) -> bool:
+    if table_format(path) is None:
+        return is_unchanged and bool(_line_endings(path))
+    if not is_unchanged and _was_saved_by_another_program(path):
+        return False
+    header = _first_batch(path).header
+    # A column after ours is the user's.
+    return is_result_header(header if is_unchanged else header[-len(RESULT_COLUMNS) :])
+
+
+def _is_labelled(path: StrPath, was_ours: bool, labels: Collection[str], corpus: StrPath) -> bool:
+    """Whether a file has the form of a text result, `text<TAB>label`, whoever wrote it."""
+    endings = set() if table_format(path) else _line_endings(path)
+    if was_ours:
+        return bool(endings)
+    # The labels must be this run's, and the corpus must not be such a file too, as it is when a
+    # wildcard matches two of them.
     is_sibling = os.path.isfile(corpus) and not _line_endings(corpus).isdisjoint(labels)  # noqa: PTH113
     return (endings == {""} or not endings.isdisjoint(labels)) and not is_sibling
+
+
+def _copy(path: StrPath) -> Path:
+    """Copy a file to the first free name of `NAME.1.bak`, `NAME.2.bak` and so on."""
+    names = (Path(f"{os.fspath(path)}.{number}.bak") for number in count(1))
+    return Path(shutil.copy2(path, next(name for name in names if not os.path.lexists(name))))
 
 
 def _line_endings(path: StrPath) -> set[str]:
     """What follows the last tab of each line at the file's start; empty if a line has no tab."""
     start = read_start(path, limits.MAX_DOCUMENT_CHARACTERS, lines=limits.SAMPLE_ROWS)
     parts = [line.rpartition(b"\t") for line in start.removesuffix(b"\n").split(b"\n")]
-    if not all(tab for _, tab, _ in parts):
+    # Only tables start with a byte-order mark.
+    if start.startswith(codecs.BOM_UTF8) or not all(tab for _, tab, _ in parts):
         return set()
     return {ending.decode(errors="replace") for _, _, ending in parts}
 

@@ -180,7 +180,8 @@ def _most_typical(
 
 
 def _unit_vectors(texts: list[str]) -> Sparse:
-    _, values, frequencies = count_terms(normalise_batches(texts), Tokenizer(TextSettings()))
+    counted = count_terms(normalise_batches(texts), Tokenizer(TextSettings()))
+    values, frequencies = counted.counts, counted.frequencies
     values.data = damp(values.data) * np.log(len(texts) / frequencies).astype("f4")[values.indices]
     lengths = np.sqrt(values.power(2).sum(axis=1)) + TINY
     values.data /= np.repeat(lengths, np.diff(values.indptr))

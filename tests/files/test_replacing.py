@@ -96,7 +96,7 @@ def test_released_results_and_models_are_recognised(command, repository, suffix)
 @pytest.mark.parametrize(
     ("kind", "name"),
     [
-        *[("result", name) for name in ("out.txt", "out.csv", "out.jsonl")],
+        *[("result", name) for name in ("out.csv", "out.jsonl")],
         *[("sheet", "sheet.csv"), ("errors", "errors.csv"), ("keywords", "more.txt")],
     ],
 )
@@ -106,6 +106,27 @@ def test_an_edited_output_is_kept(command, is_kept, kind, name):
     start, _, end = Path(name).read_bytes().rpartition(b"e")
     Path(name).write_bytes(start + b"x" + end)
     assert is_kept(name, *arguments)
+
+
+def test_a_text_result_that_was_changed_is_copied_before_it_is_replaced(command):
+    arguments, result = ["train", "kw.txt", "corpus.txt", "out.txt"], Path("out.txt")
+    for _ in range(2):
+        assert command(*arguments).status == 0
+    written = result.read_bytes()
+    assert not list(Path().glob("*.bak"))
+    edits = [written.replace(b"\n", b"?\n", 1), b"another program's text\tlabel\n"]
+    for edit in edits:
+        result.write_bytes(edit)
+        assert command(*arguments).status == 0
+        assert result.read_bytes() == written
+    assert [path.read_bytes() for path in sorted(Path().glob("out.txt.*.bak"))] == edits
+
+
+def test_a_text_result_that_became_something_else_is_kept(command, is_kept):
+    arguments = ["train", "kw.txt", "corpus.txt", "out.txt"]
+    assert command(*arguments).status == 0
+    Path("out.txt").write_text("my notes")
+    assert is_kept("out.txt", *arguments)
 
 
 @pytest.mark.parametrize("kind", ["result", "sheet"])
