@@ -18,7 +18,9 @@ from keyboost.text.tokens import Tokenizer, split_scripts
 from keyboost.text.words import Numbered, Words, merge_words, number_words
 
 # A batch of this size fits in the processor's cache, yet makes the cost of each call negligible.
-BATCH_CHARACTERS = 30_000
+BATCH_CHARACTERS = 60_000
+# The segmenter's list of words holds the GIL while it is built, so short lists delay others less.
+SEGMENTED_AT_ONCE = 4_000
 
 
 class TermCounts(NamedTuple):
@@ -95,7 +97,7 @@ def _number_terms(terms: list[str], words: Words) -> Numbered:
 def _segmented(runs: str, tokenizer: Tokenizer) -> bytes:
     parts, start = [], 0
     while start < len(runs):
-        end = runs.find(ROW_END, start + BATCH_CHARACTERS) + 1 or len(runs)
+        end = runs.find(ROW_END, start + SEGMENTED_AT_ONCE) + 1 or len(runs)
         parts.append(" ".join(tokenizer.run_words(runs[start:end])).encode())
         start = end
     return b"".join(parts)

@@ -140,6 +140,6 @@ def _spell(octets: Ints, starts: Ints, lengths: Ints) -> bytes:
     # From each byte to the next is a step of 1, or a jump to the next word.
     steps = np.ones(ends[-1] if len(ends) else 0, np.min_scalar_type(-len(octets) - 1))
     steps[ends - lengths - 1] = starts - np.concatenate([[0], starts + lengths])[:-1]
-    spelled = octets[np.cumsum(steps, out=steps)]
+    spelled = octets.take(np.cumsum(steps, out=steps, dtype=steps.dtype))
     spelled[ends - 1] = SPACE
     return spelled.tobytes()
