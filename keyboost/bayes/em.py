@@ -37,6 +37,8 @@ KEYWORD_LOG_ODDS = 1.4
 LOG_ODDS_OF_FULL_RECALL = 9.0
 # In terms × components over all folds. With less work, threads cost more than they save.
 FEWEST_CELLS_FOR_THREADS = 500_000
+# Changes of label are counted on the first texts of each fold, which are a random sample.
+WATCHED = slice(3_000)
 
 
 class EM:
@@ -66,10 +68,10 @@ class EM:
         self._rule_weights: Floats
         self._matched = sum(np.count_nonzero(np.diff(f.hits.indptr)) for f in problem.folds)
         self.scores: dict[int, Floats] = {}  # for each fold, (texts, components)
-        self._labels = [_best(prelabels) for prelabels in self.membership.posteriors]
+        self._labels = [_best(prelabels[WATCHED]) for prelabels in self.membership.posteriors]
 
-    def run_round(self) -> int:
-        """One M-step, then one E-step. Returns the number of texts whose label changed."""
+    def run_round(self) -> float:
+        """One M-step, then one E-step. Returns about how many texts changed their label."""
         if self.scores:
             self._each(self._update)
         self._maximise()
@@ -87,11 +89,10 @@ class EM:
 
     def total_scores(self, k: int, rows: Ints | slice = slice(None)) -> Floats:
         """The scores of some texts of fold `k`, with the evidence of their keywords."""
-        hits = self.problem.folds[k].hits
-        scores = self.scores[k][rows].copy(order="K")
-        scores[:, : self.problem.n_labels] += (
-            hits if isinstance(rows, slice) else hits[rows]
-        ) @ self._rule_scores
+        scores, hits = self.scores[k][rows].copy(order="K"), self.problem.folds[k].hits
+        if not isinstance(rows, slice) or len(scores) < hits.shape[0]:
+            hits = hits[rows]
+        scores[:, : self.problem.n_labels] += hits @ self._rule_scores
         return scores
 
     def parameters(self) -> Parameters:
@@ -180,11 +181,11 @@ class EM:
         self._rule_weights += problem.rules.votes @ penalties
         self._rule_scores = problem.rules.scores(self._rule_weights)
 
-    def _count_changes(self, k: int) -> int:
-        """How many labels of fold `k` this round has changed."""
-        before, self._labels[k] = self._labels[k], self.total_scores(k).argmax(axis=1)
+    def _count_changes(self, k: int) -> float:
+        """About how many labels of fold `k` this round has changed."""
+        before, self._labels[k] = self._labels[k], self.total_scores(k, WATCHED).argmax(axis=1)
         self._labels[k][self._labels[k] >= self.problem.n_labels] = -1
-        return int(np.count_nonzero(before != self._labels[k]))
+        return float(np.mean(before != self._labels[k])) * self.problem.folds[k].size
 
     def _keyword_rates(self) -> Floats:
         """Shape (labels,): the share of each label's texts that hold one of its keywords."""
