@@ -35,6 +35,9 @@ KEYWORD_LOG_ODDS = 1.4
 # In a corpus that is mostly off topic, it gains this much more if its category's keywords miss none
 # of its texts, and less as the root of their recall.
 LOG_ODDS_OF_FULL_RECALL = 9.0
+# The keywords' extra counts are at most this share of a category's, or in a handful of texts they
+# would drown the real ones.
+MOST_KEYWORD_SHARE = 0.25
 # In terms × components over all folds. With less work, threads cost more than they save.
 FEWEST_CELLS_FOR_THREADS = 500_000
 # Changes of label are counted on the first texts of each fold, which are a random sample.
@@ -54,7 +57,10 @@ class EM:
         ancestors = np.pad(
             problem.ancestors, [(0, 0), (0, problem.n_background)], constant_values=-1
         )
-        self.shrinkage = Shrinkage(ancestors, self._corpus_counts(), method)
+        corpus_counts = self._corpus_counts()
+        self.shrinkage = Shrinkage(ancestors, corpus_counts, method)
+        mean_count = corpus_counts.sum() / problem.n_components
+        self._keyword_count = min(method.keyword_count, MOST_KEYWORD_SHARE * mean_count)
         self.membership = Membership(problem, method)
         self.gaussians = Gaussians(problem) if problem.is_embedded else None
         has_given = any(len(fold.given.rows) for fold in problem.folds)
@@ -137,7 +143,7 @@ class EM:
 
         last_counts = self.tally.whole if self.tally and self.method.learn_weights else None
         self.tally = None  # Its memory is needed.
-        self.tally = Tally(problem, self.membership.of_fold, self.method.keyword_count, self.jobs)
+        self.tally = Tally(problem, self.membership.of_fold, self._keyword_count, self.jobs)
         # Weights fitted on the very counts that made the estimates would all go to the leaf.
         if last_counts:
             self.shrinkage.learn(self.shrinkage.credit(last_counts, self.tally.whole.by_label))

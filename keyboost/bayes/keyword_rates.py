@@ -27,7 +27,7 @@ WEIGHTS = {"concentration": 7.7, "keywords": 3.0, "texts": -0.96}
 # Under these log-odds, the on-topic start may still stand where this share of matches agrees.
 CLEAR_LOG_ODDS, HIGH_AGREEMENT = 6.0, 0.78
 MOST_KEYWORDS_COUNTED = 10
-LEAST_CONCENTRATION = 0.17  # Chance alone gives this much in a small corpus.
+LEAST_CONCENTRATION = 0.17  # Beyond what chance gives.
 
 
 class Groups(NamedTuple):
@@ -60,7 +60,8 @@ def is_mostly_off_topic(groups: Groups, keywords_per_label: float) -> bool:
     observed = groups.agreeing.sum(axis=1)
     expected = groups.expected(groups.agreeing, np.ones(len(observed), bool))
     divergence = observed @ np.log((observed + 0.3) / (expected + 0.3)) / (observed.sum() + TINY)
-    if divergence < LEAST_CONCENTRATION:
+    by_chance = (len(observed) - 1) / (2 * observed.sum() + TINY)
+    if divergence - by_chance < LEAST_CONCENTRATION:
         return False
     features = {
         "concentration": divergence,

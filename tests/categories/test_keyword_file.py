@@ -127,8 +127,9 @@ def test_a_bad_line_is_named_by_its_number(refusal, line, cause):
     assert cause in message
 
 
-def test_a_tree_at_the_depth_limit_trains():
-    deepest = "/".join("a" * MOST_LEVELS)
+@pytest.mark.parametrize("levels", [1, MOST_LEVELS])
+def test_five_texts_train_at_any_depth(levels):
+    deepest = "/".join("a" * levels)
     texts = ["goal match", "goal team", "bank loan", "bank rate", "team match"]
     training = keyboost.train({deepest: ["goal"], "money": ["bank"]}, texts, min_df=1)
     assert training.predictions().predicted[-1] == deepest

@@ -104,7 +104,7 @@ def test_gzip(save, name, content):
     assert read_corpus(save(name, gzip.compress(content.encode("gbk")))).texts == ["足球"]
 
 
-@pytest.mark.parametrize("content", [b"plain text\n", gzip.compress(b"text\n" * 99)[:-10]])
+@pytest.mark.parametrize("content", [b"plain text\n", gzip.compress(b"text\n" * 99, mtime=0)[:-10]])
 def test_broken_gzip(save, refusal, content):
     assert "not a whole gzip file" in refusal(read_corpus, save("a.txt.gz", content))
 
