@@ -102,6 +102,6 @@ def test_counting_many_texts_equals_listing_each(tokenizer, texts):
 
 def test_counts_stay_in_their_rows_across_batches(sample):
     run = "".join(filter(str.isalpha, "".join(sample.texts[:20])))
-    texts = [f"{run[start:]}{run * 3} row{start}" for start in range(40)]
+    texts = [f"{run[start:]}{run * 6} row{start}" for start in range(40)]
     assert sum(map(len, texts)) > 2 * BATCH_CHARACTERS
     assert_counts_equal_terms(tokenizer_with(), texts)
