@@ -40,7 +40,7 @@ class Gaussians:
         size = sum(map(len, self._vectors))
         self._regression = TermRegression(problem) if size < problem.size else None
         self._centre = sum(v.sum(axis=0, dtype=np.float64) for v in self._vectors) / size
-        covariance = np.cov(np.concatenate(self._vectors), rowvar=False, ddof=0)
+        covariance = np.cov(np.concatenate(self._vectors).T, ddof=0)
         ridge = RIDGE * max(covariance.diagonal().mean(), 1e-9)
         trust = size / (size + len(covariance))  # Few texts say little of the covariance.
         precision = np.linalg.inv(trust * covariance + ridge * np.eye(len(covariance)))
